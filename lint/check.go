@@ -8,12 +8,12 @@ import (
 	"slices"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/policy"
 	"github.com/speclint/speclint/lint/internal/policy/catalog"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
-	"github.com/speclint/speclint/lint/internal/world"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -27,7 +27,7 @@ const (
 type result struct {
 	*job
 	// run is nil if the checker was not needed.
-	run *world.Run
+	run *checker.Result
 	// previous is what runs before the change, if there is one.
 	previous     *workload.Set
 	policyFaults []fault.Fault
@@ -106,7 +106,7 @@ func (l *linter) place(ctx context.Context, r, before *result) error {
 	if before != nil && before.run != nil {
 		opts.Previous = before.run.Set
 	}
-	if err := r.run.Play(ctx, opts); err != nil {
+	if err := r.run.Simulate(ctx, opts); err != nil {
 		return err
 	}
 	r.previous = opts.Previous
@@ -127,7 +127,7 @@ func checkerWanted(engine *policy.Engine) (admits, plays bool) {
 	return plays || slices.ContainsFunc(workload.Rules(), on), plays
 }
 
-func (r *result) policyInput(w world.World, run *world.Run) policy.Input {
+func (r *result) policyInput(w checker.Input, run *checker.Result) policy.Input {
 	input := policy.Input{Objects: w.Objects, Namespace: w.DefaultNamespace(), Cluster: w.Cluster, Incomplete: r.incomplete()}
 	if run != nil {
 		input.Cluster, input.Outcomes = run.Cluster, run.Outcomes

@@ -97,7 +97,7 @@ func (e *entry) trace(change *Change) {
 
 func locate(cause fault.Cause) place {
 	if cause.Object == nil {
-		return place{Origin: manifest.Origin{Span: cause.Inventory, Layer: inventoryLayer}, label: cause.Label}
+		return place{Origin: manifest.Origin{Span: cause.At, Layer: inventoryLayer}, label: cause.Label}
 	}
 	return place{Origin: cause.Object.Locate(cause.Path), label: cause.Label}
 }

@@ -40,7 +40,7 @@ func (e *entry) sourceName() string {
 	case e.fault.Object != nil:
 		return e.fault.Object.File
 	case len(e.fault.Causes) > 0 && e.fault.Causes[0].Object == nil:
-		return e.fault.Causes[0].Inventory.File
+		return e.fault.Causes[0].At.File
 	}
 	return e.File
 }

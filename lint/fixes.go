@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/fix"
 	"github.com/speclint/speclint/lint/internal/scenario"
-	"github.com/speclint/speclint/lint/internal/world"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -66,9 +66,9 @@ func (l *linter) subject(r *result) fix.Subject {
 		return l.severity(fault.Fault{Rule: string(loss)}, nil, false).AtLeast(finding.Warning)
 	}
 	return fix.Subject{
-		World: r.world, Run: r.run, Previous: r.previous, PolicyFaults: r.policyFaults,
+		Input: r.world, Run: r.run, Previous: r.previous, PolicyFaults: r.policyFaults,
 		LossMatters: l.engine.ReadsVerdicts() || matters(finding.NodeLoss) || matters(finding.ZoneLoss),
-		Policies: func(ctx context.Context, w world.World, run *world.Run, only []*manifest.Object) ([]fault.Fault, error) {
+		Policies: func(ctx context.Context, w checker.Input, run *checker.Result, only []*manifest.Object) ([]fault.Fault, error) {
 			input := r.policyInput(w, run)
 			input.Only = only
 			return l.engine.Check(ctx, input)

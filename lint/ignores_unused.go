@@ -37,7 +37,7 @@ func (l *linter) unusedIgnores(results []*result) []*entry {
 	var faults []fault.Fault
 	report := func(at manifest.Span, message string) {
 		if message != "" {
-			faults = append(faults, fault.Fault{Rule: unusedIgnore, Message: message, Causes: []fault.Cause{{Inventory: at}}})
+			faults = append(faults, fault.Fault{Rule: unusedIgnore, Message: message, Causes: []fault.Cause{{At: at}}})
 		}
 	}
 	all := l.writtenIgnores(results)

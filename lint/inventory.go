@@ -49,7 +49,7 @@ func (i *Inventory) Kubernetes() string { return i.cluster.Kubernetes }
 func (i *Inventory) Notes() []string {
 	notes := make([]string, len(i.faults))
 	for n, f := range i.faults {
-		at := f.Causes[0].Inventory
+		at := f.Causes[0].At
 		notes[n] = fmt.Sprintf("%s:%d: %s", at.File, at.Line, f.Message)
 	}
 	return notes

@@ -8,7 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/speclint/speclint/lint/finding"
-	"github.com/speclint/speclint/lint/internal/world"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -18,7 +18,7 @@ type job struct {
 	together  bool
 	units     []*manifest.Unit
 	inventory *Inventory
-	world     world.World
+	world     checker.Input
 	unitOf    map[*manifest.Object]*manifest.Unit
 	// combined is what conftest's rules see at once.
 	combined []*manifest.Object
@@ -31,7 +31,7 @@ func jobsOf(units []*manifest.Unit, targets []Target, inventory *Inventory, opts
 		return nil, err
 	}
 	// The jobs of one inventory share its layout.
-	empty := map[*Inventory]world.World{nil: {Mappings: mappings, MaxReplicas: opts.MaxReplicas, Steps: opts.Steps}}
+	empty := map[*Inventory]checker.Input{nil: {Mappings: mappings, MaxReplicas: opts.MaxReplicas, Steps: opts.Steps}}
 	newJob := func(units []*manifest.Unit, inventory *Inventory) *job {
 		if _, ok := empty[inventory]; !ok {
 			empty[inventory] = empty[nil].On(inventory.cluster)

@@ -9,11 +9,11 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/inventory"
 	"github.com/speclint/speclint/lint/internal/needs"
 	"github.com/speclint/speclint/lint/internal/resize"
-	"github.com/speclint/speclint/lint/internal/world"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -68,7 +68,7 @@ type Pool struct {
 // Needs finds the smallest clusters on which the scenarios hold, whatever the scheduler picks. With an inventory it
 // answers in that inventory's pools. It reads the same of opts as Plan.
 func Needs(ctx context.Context, units []*manifest.Unit, opts Options) (*NeedsReport, error) {
-	sizings, skipped, err := survey(ctx, units, opts, func(ctx context.Context, j *job, _ *world.Run) (Sizing, error) { return j.sizing(ctx) })
+	sizings, skipped, err := survey(ctx, units, opts, func(ctx context.Context, j *job, _ *checker.Result) (Sizing, error) { return j.sizing(ctx) })
 	if err != nil {
 		return nil, err
 	}

@@ -9,10 +9,10 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
-	"github.com/speclint/speclint/lint/internal/world"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -76,8 +76,8 @@ type Usage struct {
 // Plan plays the scenarios, and returns one way in which each install can settle. It runs no rule: of opts it reads
 // the inventory, the targets and what tunes the checker. Units and targets that have no workload are left out.
 func Plan(ctx context.Context, units []*manifest.Unit, opts Options) (*PlanReport, error) {
-	layouts, skipped, err := survey(ctx, units, opts, func(ctx context.Context, j *job, run *world.Run) (Layout, error) {
-		if err := run.Play(ctx, scenario.Options{Layout: true}); err != nil {
+	layouts, skipped, err := survey(ctx, units, opts, func(ctx context.Context, j *job, run *checker.Result) (Layout, error) {
+		if err := run.Simulate(ctx, scenario.Options{Layout: true}); err != nil {
 			return Layout{}, err
 		}
 		return j.layout(run), nil
@@ -88,7 +88,7 @@ func Plan(ctx context.Context, units []*manifest.Unit, opts Options) (*PlanRepor
 	return &PlanReport{Version: reportVersion, Layouts: layouts, Skipped: skipped}, nil
 }
 
-func (j *job) layout(run *world.Run) Layout {
+func (j *job) layout(run *checker.Result) Layout {
 	layout := Layout{Units: j.unitNames(), Target: j.target, Cluster: j.describeCluster(), Zones: []Zone{}, Workloads: j.table(run)}
 	if run.Layout == nil {
 		return layout

@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/workload"
-	"github.com/speclint/speclint/lint/internal/world"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -65,7 +65,7 @@ func (j *job) describeCluster() Cluster {
 }
 
 // table returns a row for each of the job's workloads.
-func (j *job) table(run *world.Run) []Workload {
+func (j *job) table(run *checker.Result) []Workload {
 	outcomes := map[*workload.Workload][]Outcome{}
 	for _, o := range run.Outcomes {
 		outcomes[o.Workload] = append(outcomes[o.Workload],
@@ -80,7 +80,7 @@ func (j *job) table(run *world.Run) []Workload {
 }
 
 // unplaced lists the workloads that the checker left out, wholly or in part.
-func unplaced(run *world.Run) []manifest.Skip {
+func unplaced(run *checker.Result) []manifest.Skip {
 	var skips []manifest.Skip
 	left := map[*manifest.Object]bool{}
 	for _, w := range run.Set.Workloads {

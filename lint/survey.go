@@ -6,13 +6,13 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/speclint/speclint/lint/internal/world"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/render/manifest"
 )
 
 // survey is what Plan and Needs share. It returns do's result for each job that has a workload, and
 // lists what could not be rendered or placed.
-func survey[T any](ctx context.Context, units []*manifest.Unit, opts Options, do func(context.Context, *job, *world.Run) (T, error)) ([]T, []manifest.Skip, error) {
+func survey[T any](ctx context.Context, units []*manifest.Unit, opts Options, do func(context.Context, *job, *checker.Result) (T, error)) ([]T, []manifest.Skip, error) {
 	jobs, err := jobsOf(units, opts.Targets, opts.Inventory, opts)
 	if err != nil {
 		return nil, nil, err

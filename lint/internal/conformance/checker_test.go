@@ -28,7 +28,7 @@ func predict(tb testing.TB, c testCase) (prediction, bool) {
 		return prediction{}, false
 	}
 	set := workload.Build(c.app, cluster, workload.Options{})
-	result, err := scenario.NewStage(cluster).Play(tb.Context(), set, scenario.Options{Only: []finding.Scenario{c.scenario}})
+	result, err := scenario.NewSimulator(cluster).Simulate(tb.Context(), set, scenario.Options{Only: []finding.Scenario{c.scenario}})
 	must(tb, err)
 	p := prediction{install: finding.Holds, verdicts: verdicts{}}
 	for _, f := range set.Faults {

@@ -27,7 +27,7 @@ type Fault struct {
 type Cause struct {
 	Object *manifest.Object
 	Path   manifest.Path
-	// Inventory is set in place of Object and Path.
-	Inventory manifest.Span
-	Label     string
+	// At is set in place of Object and Path.
+	At    manifest.Span
+	Label string
 }

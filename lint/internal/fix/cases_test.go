@@ -12,10 +12,10 @@ import (
 	"github.com/speclint/speclint/internal/cases"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/inventory"
 	"github.com/speclint/speclint/lint/internal/scenario"
-	"github.com/speclint/speclint/lint/internal/world"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -33,18 +33,18 @@ func must[T any](value T, err error) T {
 // subjectOf reads and plays a case. It has no policies.
 func subjectOf(t *testing.T, c cases.Case) Subject {
 	t.Helper()
-	w := world.World{Objects: must(manifest.Parse("app.yaml", []byte(c.App)))}
+	w := checker.Input{Objects: must(manifest.Parse("app.yaml", []byte(c.App)))}
 	w.Namespaces = slices.Repeat([]string{"default"}, len(w.Objects))
 	var err error
 	if w.Cluster, _, err = inventory.Read(t.Context(), []string{"-"}, inventory.Options{Stdin: strings.NewReader(c.Inventory)}); err != nil {
 		t.Fatalf("%s: %v\n%s", c.Name, err, c.Inventory)
 	}
 	run := w.Admit()
-	if err := run.Play(t.Context(), scenario.Options{}); err != nil {
+	if err := run.Simulate(t.Context(), scenario.Options{}); err != nil {
 		t.Fatal(err)
 	}
 	return Subject{
-		World: w, Run: run,
+		Input: w, Run: run,
 		Severity: func(f fault.Fault, _ *scenario.Fault) finding.Severity { return cmp.Or(f.Severity, finding.Error) },
 	}
 }
@@ -105,7 +105,7 @@ func applied(c cases.Case, fix finding.Fix, d draft) cases.Case {
 	return c
 }
 
-func stillWrong(fixed fault.Fault, before, after *world.Run) string {
+func stillWrong(fixed fault.Fault, before, after *checker.Result) string {
 	name := func(f fault.Fault) string { return fmt.Sprintf("%s on %s/%s", f.Rule, f.Object.Kind, f.Object.Name) }
 	known := faultsOf(before)
 	for _, f := range faultsOf(after) {
@@ -117,7 +117,7 @@ func stillWrong(fixed fault.Fault, before, after *world.Run) string {
 	return ""
 }
 
-func faultsOf(run *world.Run) []fault.Fault {
+func faultsOf(run *checker.Result) []fault.Fault {
 	faults := slices.Clone(run.Set.Faults)
 	for _, f := range run.Faults {
 		faults = append(faults, f.Fault)

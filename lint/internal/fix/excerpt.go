@@ -23,16 +23,16 @@ type excerpt struct {
 // excerpt returns nil if the fault is not the same without the other objects.
 func (p *problem) excerpt() *excerpt {
 	e := &excerpt{whole: p}
-	s := Subject{World: p.world, Previous: p.subject.Previous, LossMatters: p.subject.LossMatters, Severity: p.subject.Severity}
-	s.World.Objects, s.World.Namespaces = nil, nil
+	s := Subject{Input: p.world, Previous: p.subject.Previous, LossMatters: p.subject.LossMatters, Severity: p.subject.Severity}
+	s.Input.Objects, s.Input.Namespaces = nil, nil
 	bearing := p.bearing()
 	for i, object := range p.objects {
 		if bearing[object] || workload.SetsConditions(object) {
 			e.indices = append(e.indices, i)
-			s.World.Objects, s.World.Namespaces = append(s.World.Objects, object), append(s.World.Namespaces, p.world.Namespaces[i])
+			s.Input.Objects, s.Input.Namespaces = append(s.Input.Objects, object), append(s.Input.Namespaces, p.world.Namespaces[i])
 		}
 	}
-	if s.Run = s.World.Admit(); !p.playRun(p.ctx, s.Run, scenario.Options{Only: p.scenarios, Previous: s.Previous}) {
+	if s.Run = s.Input.Admit(); !p.playRun(p.ctx, s.Run, scenario.Options{Only: p.scenarios, Previous: s.Previous}) {
 		return nil
 	}
 	i := slices.IndexFunc(s.Run.Faults, func(f scenario.Fault) bool {

@@ -12,10 +12,10 @@ import (
 	"slices"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
-	"github.com/speclint/speclint/lint/internal/world"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -24,22 +24,22 @@ const mostFixes, leastFixes = 3, 2
 
 // A Subject is a world in which faults were found.
 type Subject struct {
-	World world.World
-	Run   *world.Run
+	Input checker.Input
+	Run   *checker.Result
 	// Previous is what runs in the cluster now, if that is known to differ from Run.
 	Previous *workload.Set
 	// PolicyFaults are what Policies finds in World.
 	PolicyFaults []fault.Fault
 	// Policies, if set, checks the given objects of a world, or all if there are none.
-	Policies func(ctx context.Context, w world.World, run *world.Run, only []*manifest.Object) ([]fault.Fault, error)
+	Policies func(ctx context.Context, w checker.Input, run *checker.Result, only []*manifest.Object) ([]fault.Fault, error)
 	// LossMatters is set if a lost node or zone can bring a warning or an error about, and not just a note.
 	LossMatters bool
 	// Severity says how much a fault matters. placement is set for the checker's.
 	Severity func(f fault.Fault, placement *scenario.Fault) finding.Severity
 }
 
-// Advice is what Find has to say about a fault.
-type Advice struct {
+// Result is what Find has to say about a fault.
+type Result struct {
 	// Fixes are checked, and the best comes first.
 	Fixes []finding.Fix
 	// Blame is a least set of constraints without which the fault is gone.
@@ -52,9 +52,9 @@ type Advice struct {
 }
 
 // Find returns advice on each of some faults of s.Run. The work is bounded, so those that matter most should come first.
-func Find(ctx context.Context, s Subject, faults []*scenario.Fault) ([]Advice, error) {
+func Find(ctx context.Context, s Subject, faults []*scenario.Fault) ([]Result, error) {
 	whole := newTrials(ctx, s, &meter{})
-	advice := make([]Advice, len(faults))
+	advice := make([]Result, len(faults))
 	for i, f := range faults {
 		if f.Workload == nil || f.Object == nil || f.Rule == undecided || f.Scenario == finding.Drain && f.Certainty == "" {
 			continue
@@ -70,7 +70,7 @@ func Find(ctx context.Context, s Subject, faults []*scenario.Fault) ([]Advice, e
 }
 
 // advise works on an excerpt, unless the other workloads turn out to matter, which they do where room is short.
-func (p *problem) advise() Advice {
+func (p *problem) advise() Result {
 	if e := p.excerpt(); e != nil {
 		if advice := e.search(e.verify); !e.misleads {
 			return advice
@@ -80,7 +80,7 @@ func (p *problem) advise() Advice {
 }
 
 // search tries the remedies in order. verify has the last word on each, and gives its draft of the whole subject.
-func (p *problem) search(verify func(solution) (draft, bool)) Advice {
+func (p *problem) search(verify func(solution) (draft, bool)) Result {
 	p.count, p.offered = 0, map[string]bool{}
 	remedies, blame := p.remedies()
 	var found []solution
@@ -100,7 +100,7 @@ func (p *problem) search(verify func(solution) (draft, bool)) Advice {
 			slices.SortStableFunc(found, func(a, b solution) int { return cmp.Compare(a.rank, b.rank) })
 		}
 	}
-	advice := Advice{Blame: blame}
+	advice := Result{Blame: blame}
 	for i, solved := range found {
 		if i < mostFixes && (solved.rank < drops || !enough(found[:i])) {
 			advice.Fixes, advice.drafts = append(advice.Fixes, p.present(solved)), append(advice.drafts, solved.whole)

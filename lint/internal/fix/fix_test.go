@@ -9,9 +9,9 @@ import (
 
 	"github.com/speclint/speclint/internal/cases"
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/scenario"
-	"github.com/speclint/speclint/lint/internal/world"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -46,13 +46,13 @@ func firstSerious(t *testing.T, s Subject) *scenario.Fault {
 	return &s.Run.Faults[i]
 }
 
-func adviceOn(t *testing.T, s Subject) Advice {
+func adviceOn(t *testing.T, s Subject) Result {
 	t.Helper()
 	return must(Find(t.Context(), s, []*scenario.Fault{firstSerious(t, s)}))[0]
 }
 
 // describe gives each fix a line, which starts with "auto" if it is automatic, or "edit" if it only has edits.
-func describe(advice Advice) string {
+func describe(advice Result) string {
 	var text string
 	for _, fix := range advice.Fixes {
 		switch {
@@ -203,7 +203,7 @@ func TestBlameIsALeastSet(t *testing.T) {
 
 func TestFixThatAPolicyRefusesIsNotOffered(t *testing.T) {
 	s := subjectOf(t, cases.Case{Inventory: pools("name: w, count: 3"), App: deployment("replicas: 3", apart)})
-	s.Policies = func(_ context.Context, w world.World, _ *world.Run, _ []*manifest.Object) ([]fault.Fault, error) {
+	s.Policies = func(_ context.Context, w checker.Input, _ *checker.Result, _ []*manifest.Object) ([]fault.Fault, error) {
 		if w.Objects[0].Lookup("spec", "strategy") == nil {
 			return nil, nil
 		}

@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/scenario"
-	"github.com/speclint/speclint/lint/internal/world"
 )
 
 // Work is counted in units of about one step of the checker's search, so that what gets a fix does not depend on the machine.
@@ -32,7 +32,7 @@ type meter struct {
 }
 
 // allow sets the bound for the next finding, and reports whether that leaves enough to verify a fix on the whole run.
-func (m *meter) allow(whole *world.Run, severity finding.Severity) bool {
+func (m *meter) allow(whole *checker.Result, severity finding.Severity) bool {
 	cost := workOf(whole) + whole.Steps
 	if severity.AtLeast(finding.Warning) {
 		m.allowed = baseWork + min(wholePlays*cost, 2*baseWork)
@@ -51,15 +51,15 @@ func (m *meter) mayTry() bool {
 }
 
 // playRun plays a run, and counts the work. It reports whether all is well.
-func (m *meter) playRun(ctx context.Context, run *world.Run, opts scenario.Options) bool {
+func (m *meter) playRun(ctx context.Context, run *checker.Result, opts scenario.Options) bool {
 	if m.err == nil {
-		m.err = run.Play(ctx, opts)
+		m.err = run.Simulate(ctx, opts)
 		m.spent += workOf(run) + run.Steps
 	}
 	return m.err == nil
 }
 
-func workOf(run *world.Run) int {
+func workOf(run *checker.Result) int {
 	work := perObject*run.Objects + perPod*(len(run.Cluster.Nodes)+len(run.Cluster.Pods))
 	for _, w := range run.Set.Workloads {
 		work += perWorkload + len(run.Cluster.Nodes) + perPod*w.Replicas

@@ -5,10 +5,10 @@ import (
 	"slices"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
-	"github.com/speclint/speclint/lint/internal/world"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -29,8 +29,8 @@ type trials struct {
 // played is a draft with what became of it.
 type played struct {
 	draft
-	world world.World
-	run   *world.Run
+	world checker.Input
+	run   *checker.Result
 	index map[*manifest.Object]int
 	// faults has the keys of the checker's faults.
 	faults map[key]bool
@@ -51,7 +51,7 @@ type badness struct {
 
 func newTrials(ctx context.Context, s Subject, m *meter) *trials {
 	t := &trials{meter: m, ctx: ctx, subject: s, known: map[key]badness{}}
-	t.start = t.prepare(draft{s.World.Objects, s.World.Cluster})
+	t.start = t.prepare(draft{s.Input.Objects, s.Input.Cluster})
 	t.start.setRun(s.Run)
 	t.tally(t.known, t.start, slices.Concat(s.Run.Set.Faults, s.PolicyFaults))
 	for i := range s.Run.Faults {
@@ -61,13 +61,13 @@ func newTrials(ctx context.Context, s Subject, m *meter) *trials {
 }
 
 func (t *trials) prepare(d draft) *played {
-	p := &played{draft: d, world: t.subject.World, index: make(map[*manifest.Object]int, len(d.objects))}
+	p := &played{draft: d, world: t.subject.Input, index: make(map[*manifest.Object]int, len(d.objects))}
 	p.world.Objects, p.world.Namespaces, p.world.Cluster = nil, nil, d.cluster
 	for i, object := range d.objects {
 		if object != nil {
 			p.index[object] = i
 			p.world.Objects = append(p.world.Objects, object)
-			p.world.Namespaces = append(p.world.Namespaces, t.subject.World.Namespaces[i])
+			p.world.Namespaces = append(p.world.Namespaces, t.subject.Input.Namespaces[i])
 		}
 	}
 	return p
@@ -94,7 +94,7 @@ func (t *trials) play(d draft, object int, opts scenario.Options, focus bool) *p
 
 func (t *trials) large() bool { return len(t.start.objects) > manyObjects }
 
-func (p *played) setRun(run *world.Run) {
+func (p *played) setRun(run *checker.Result) {
 	p.run, p.faults = run, make(map[key]bool, len(run.Faults))
 	for _, f := range run.Faults {
 		p.faults[p.keyOf(f.Fault)] = true

@@ -36,7 +36,7 @@ func read(t *testing.T, text string, files ...string) (*cluster.Cluster, []strin
 	must(t, err)
 	var notes []string
 	for _, f := range faults {
-		notes = append(notes, fmt.Sprintf("%s %d: %s", f.Rule, f.Causes[0].Inventory.Line, f.Message))
+		notes = append(notes, fmt.Sprintf("%s %d: %s", f.Rule, f.Causes[0].At.Line, f.Message))
 	}
 	return c, notes
 }

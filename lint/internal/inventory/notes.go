@@ -60,7 +60,7 @@ func (n *notes) faults() []fault.Fault {
 		if len(note.more) > 0 {
 			subjects += fmt.Sprintf(" and %d more", len(note.more))
 		}
-		faults = append(faults, fault.Fault{Rule: note.rule, Message: subjects + ": " + note.message, Causes: []fault.Cause{{Inventory: note.at}}})
+		faults = append(faults, fault.Fault{Rule: note.rule, Message: subjects + ": " + note.message, Causes: []fault.Cause{{At: note.at}}})
 	}
 	return faults
 }

@@ -24,12 +24,12 @@ func (s *search) design() *cluster.Cluster {
 	var best *cluster.Cluster
 	for zones := 1; zones <= cluster.UsualZones || best == nil && zones <= mostZones; zones++ {
 		c := s.emptyPools(zones)
-		dials := make([]dial, len(c.Pools))
+		dials := make([]sizedPool, len(c.Pools))
 		for i, pool := range c.Pools {
 			dials[i].pool = pool
 		}
 		// A pool with no labels of its own goes first, since its pods can run in the others.
-		slices.SortStableFunc(dials, func(a, b dial) int { return len(a.pool.Offers[0].Labels) - len(b.pool.Offers[0].Labels) })
+		slices.SortStableFunc(dials, func(a, b sizedPool) int { return len(a.pool.Offers[0].Labels) - len(b.pool.Offers[0].Labels) })
 		if c = s.fewestNodes(c, dials); c != nil && (best == nil || len(c.Nodes) < len(best.Nodes)) {
 			best = c
 		}

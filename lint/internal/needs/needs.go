@@ -8,11 +8,11 @@ import (
 	"slices"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/resize"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
-	"github.com/speclint/speclint/lint/internal/world"
 )
 
 // A Goal is what must hold, beside the install.
@@ -33,7 +33,7 @@ const mostNodes = 20_000
 
 // Find returns the cluster with the fewest nodes that meets a goal. It is made of the pools of the world's cluster, if
 // the world has one. If not, it has the fewest zones for that number of nodes, and nodes as small as they can then be.
-func Find(ctx context.Context, w world.World, goal Goal) (Answer, error) {
+func Find(ctx context.Context, w checker.Input, goal Goal) (Answer, error) {
 	s := &search{ctx: ctx, world: w, goal: goal, workloads: w.Admit().Placed()}
 	var smallest *cluster.Cluster
 	if w.Cluster == nil {
@@ -49,7 +49,7 @@ func Find(ctx context.Context, w world.World, goal Goal) (Answer, error) {
 
 type search struct {
 	ctx       context.Context // a search lives for one call of Find
-	world     world.World
+	world     checker.Input
 	goal      Goal
 	workloads []*workload.Workload
 	// obstacle is what went wrong on the last cluster that was tried.
@@ -81,7 +81,7 @@ func (s *search) meets(c *cluster.Cluster) bool {
 	w := s.world
 	w.Cluster = c
 	run, played := w.Admit(), append([]finding.Scenario{finding.Install}, s.goal.Scenarios...)
-	if s.err = run.Play(s.ctx, scenario.Options{Only: played}); s.err != nil {
+	if s.err = run.Simulate(s.ctx, scenario.Options{Only: played}); s.err != nil {
 		return false
 	}
 	obstacle := s.obstacleIn(run, played)
@@ -89,7 +89,7 @@ func (s *search) meets(c *cluster.Cluster) bool {
 	return obstacle == ""
 }
 
-func (s *search) obstacleIn(run *world.Run, played []finding.Scenario) string {
+func (s *search) obstacleIn(run *checker.Result, played []finding.Scenario) string {
 	tell := func(f scenario.Fault) string {
 		return fmt.Sprintf("%s/%s: %s", f.Object.Kind, f.Object.Name, f.Message)
 	}
@@ -113,8 +113,8 @@ func (s *search) obstacleIn(run *world.Run, played []finding.Scenario) string {
 	return ""
 }
 
-// A dial is a pool whose size the search sets.
-type dial struct {
+// A sizedPool is a pool whose size the search sets.
+type sizedPool struct {
 	pool *cluster.Pool
 	// floor is the least size.
 	floor int
@@ -122,7 +122,7 @@ type dial struct {
 
 // fewestNodes grows all pools alike until the goal is met, then shrinks each as far as it goes. It returns nil if no
 // size will do.
-func (s *search) fewestNodes(c *cluster.Cluster, dials []dial) *cluster.Cluster {
+func (s *search) fewestNodes(c *cluster.Cluster, dials []sizedPool) *cluster.Cluster {
 	grown := func(perZone int) *cluster.Cluster {
 		all := c
 		for _, d := range dials {

@@ -14,7 +14,7 @@ import (
 // inPools sizes the inventory's pools. A pool that none of the pods may use stays as it is.
 func (s *search) inPools() *cluster.Cluster {
 	c := s.world.Cluster.For(s.pods())
-	var dials []dial
+	var dials []sizedPool
 	choices := map[string][][]cluster.Offer{}
 	for _, pool := range c.Pools {
 		types := s.bestTypes(pool)
@@ -24,12 +24,12 @@ func (s *search) inPools() *cluster.Cluster {
 		// The answer is a number of nodes, so no autoscaler may add more.
 		c = resize.Change(c, pool.Name, func(fixed *cluster.Pool) {
 			*fixed = cluster.Pool{Name: pool.Name, At: pool.At, Offers: types[len(types)-1]}
-			dials = append(dials, dial{pool: fixed, floor: s.occupied(pool)})
+			dials = append(dials, sizedPool{pool: fixed, floor: s.occupied(pool)})
 		})
 		choices[pool.Name] = types
 	}
 	// Small nodes are given up first, since it takes fewer large ones.
-	slices.SortStableFunc(dials, func(a, b dial) int {
+	slices.SortStableFunc(dials, func(a, b sizedPool) int {
 		return cmp.Compare(a.pool.Offers[0].Allocatable[corev1.ResourceCPU], b.pool.Offers[0].Allocatable[corev1.ResourceCPU])
 	})
 	if c = s.fewestNodes(c, dials); c == nil {
@@ -100,7 +100,7 @@ func suited(pods []*cluster.Pod, offers ...cluster.Offer) int {
 }
 
 // smallestType makes a pool's new nodes of the smallest type on which their number is still enough.
-func (s *search) smallestType(c *cluster.Cluster, d dial, types [][]cluster.Offer) *cluster.Cluster {
+func (s *search) smallestType(c *cluster.Cluster, d sizedPool, types [][]cluster.Offer) *cluster.Cluster {
 	name := d.pool.Name
 	size, kept := resize.Size(c, name), min(resize.Size(c, name), resize.Size(s.world.Cluster, name))
 	ofType := func(i int) *cluster.Cluster {

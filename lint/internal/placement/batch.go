@@ -16,7 +16,7 @@ type batches struct {
 
 // rebatch is called after each change to the board, and the work waits until a model needs it. unchanged may give, for
 // each node, a number that it shares only with nodes that are sure to be in its batch, or none.
-func (b *Board) rebatch(unchanged []int) {
+func (b *Snapshot) rebatch(unchanged []int) {
 	b.batches = sync.OnceValue(func() batches {
 		batchOf, known := b.batchNumbers(), slices.Repeat([]int{none}, len(unchanged))
 		of := make([]int, len(b.nodes))
@@ -35,7 +35,7 @@ func (b *Board) rebatch(unchanged []int) {
 }
 
 // batchNumbers returns the function that numbers batches, in the order in which it is first asked for their nodes.
-func (b *Board) batchNumbers() func(node int) int {
+func (b *Snapshot) batchNumbers() func(node int) int {
 	var (
 		columns [][]int64
 		key     signature

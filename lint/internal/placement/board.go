@@ -11,8 +11,8 @@ import (
 	"github.com/speclint/speclint/lint/internal/cluster"
 )
 
-// A Board is a cluster with what already runs on it. It is safe for concurrent use but for Occupy, which is for a Clone.
-type Board struct {
+// A Snapshot is a cluster with what already runs on it. It is safe for concurrent use but for Occupy, which is for a Clone.
+type Snapshot struct {
 	cluster    *cluster.Cluster
 	namespaces namespaces
 	// nodes has the nodes that exist, and one for each offer of a pool that can grow.
@@ -43,9 +43,9 @@ type node struct {
 	like int
 }
 
-// NewBoard lays out a cluster: its nodes, the pods bound to them, then its DaemonSets.
-func NewBoard(c *cluster.Cluster) *Board {
-	b := &Board{cluster: c, free: map[corev1.ResourceName][]int64{}, unknown: map[string]bool{}, evicted: map[*resident]bool{}}
+// NewSnapshot lays out a cluster: its nodes, the pods bound to them, then its DaemonSets.
+func NewSnapshot(c *cluster.Cluster) *Snapshot {
+	b := &Snapshot{cluster: c, free: map[corev1.ResourceName][]int64{}, unknown: map[string]bool{}, evicted: map[*resident]bool{}}
 	for i := range c.Nodes {
 		b.nodes = append(b.nodes, node{Node: &c.Nodes[i]})
 	}
@@ -95,7 +95,7 @@ func intern[K comparable](numbers map[K]int, key K) int {
 }
 
 // Clone returns a board that can be changed without changing b.
-func (b *Board) Clone() *Board {
+func (b *Snapshot) Clone() *Snapshot {
 	clone, known := *b, b.batches()
 	clone.batches = func() batches { return known }
 	clone.nodes, clone.daemons = slices.Clip(b.nodes), slices.Clip(b.daemons)
@@ -108,13 +108,13 @@ func (b *Board) Clone() *Board {
 }
 
 // WithNamespaces returns the board with the labels of these namespaces. It is not a Clone.
-func (b *Board) WithNamespaces(labels map[string]map[string]string) *Board {
+func (b *Snapshot) WithNamespaces(labels map[string]map[string]string) *Snapshot {
 	with := *b
 	with.namespaces = labels
 	return &with
 }
 
-func (b *Board) column(name corev1.ResourceName) []int64 {
+func (b *Snapshot) column(name corev1.ResourceName) []int64 {
 	if b.free[name] == nil {
 		b.free[name] = make([]int64, len(b.nodes))
 	}
@@ -122,7 +122,7 @@ func (b *Board) column(name corev1.ResourceName) []int64 {
 }
 
 // left returns what is free of a resource on a node.
-func (b *Board) left(name corev1.ResourceName, node int) int64 {
+func (b *Snapshot) left(name corev1.ResourceName, node int) int64 {
 	if column := b.free[name]; column != nil {
 		return column[node]
 	}
@@ -130,14 +130,14 @@ func (b *Board) left(name corev1.ResourceName, node int) int64 {
 }
 
 // take subtracts the requests of so many pods from a node; a negative count gives them back.
-func (b *Board) take(node int, requests cluster.Resources, pods int64) {
+func (b *Snapshot) take(node int, requests cluster.Resources, pods int64) {
 	for name, amount := range requests {
 		b.column(name)[node] -= amount * pods
 	}
 }
 
 // knows reports whether the domains of a topology key are known. A constraint on any other key is left out.
-func (b *Board) knows(key string) bool {
+func (b *Snapshot) knows(key string) bool {
 	if b.cluster.Assumed {
 		return key == corev1.LabelHostname || key == corev1.LabelTopologyZone
 	}
@@ -145,7 +145,7 @@ func (b *Board) knows(key string) bool {
 }
 
 // Zones lists the zones that have a node, or in which an autoscaler could add one.
-func (b *Board) Zones() []string {
+func (b *Snapshot) Zones() []string {
 	zones := map[string]bool{}
 	for _, nodes := range b.batches().nodes {
 		if zone, ok := b.nodes[nodes[0]].Labels[corev1.LabelTopologyZone]; ok && b.knows(corev1.LabelTopologyZone) {
@@ -165,7 +165,7 @@ type NodeUse struct {
 }
 
 // Nodes lists the nodes that exist, those that Occupy added among them.
-func (b *Board) Nodes() []NodeUse {
+func (b *Snapshot) Nodes() []NodeUse {
 	var uses []NodeUse
 	for i, n := range b.nodes {
 		if n.offer != nil {

@@ -5,7 +5,7 @@ import "slices"
 // Bound returns a number that the pods of kind k cannot pass, on the nodes as they are at the end of a run that has
 // placed nothing. Spread constraints are heeded only at the model's start: pods that a loss leaves may break them.
 // A bound above the sum of the kinds' Most says nothing, as the model keeps no room beyond that.
-func (m *Model) Bound(from *Run, k int) int {
+func (m *Model) Bound(from *Trace, k int) int {
 	kind, p := m.kinds[k], m.At(from)
 	on := func(s *slot) int {
 		for _, f := range kind.filters {

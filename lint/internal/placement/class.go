@@ -110,7 +110,7 @@ func (m *Model) classify(neighbours []*resident) {
 		c.batches = append(c.batches, batch)
 	}
 
-	m.start = &Run{}
+	m.start = &Trace{}
 	for _, c := range m.classes {
 		nodes := 0
 		for _, batch := range c.batches {

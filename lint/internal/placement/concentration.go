@@ -3,7 +3,7 @@ package placement
 import "slices"
 
 // Confined reports whether the pods of kind k are all in one zone, or with byNode all on one node.
-func (p *Position) Confined(k int, byNode bool) bool {
+func (p *CycleState) Confined(k int, byNode bool) bool {
 	var first *class
 	for _, c := range p.state {
 		if c.pods[k] == 0 {

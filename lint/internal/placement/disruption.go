@@ -50,8 +50,8 @@ func (m *Model) disruption(s *slot, nodes int, condition Condition) Move {
 }
 
 // EachNode returns a run for each sort of node that holds a pod, in which one such node is then Draining or Lost.
-func (m *Model) EachNode(r *Run, condition Condition) []*Run {
-	var runs []*Run
+func (m *Model) EachNode(r *Trace, condition Condition) []*Trace {
+	var runs []*Trace
 	for _, c := range r.state {
 		if c.crowd > 0 {
 			runs = append(runs, r.then(m.disruption(c.slot, 1, condition)))
@@ -61,8 +61,8 @@ func (m *Model) EachNode(r *Run, condition Condition) []*Run {
 }
 
 // EachZone returns a run for each zone that holds a pod, in which the zone is then lost. The model must tell zones apart.
-func (m *Model) EachZone(r *Run) []*Run {
-	var runs []*Run
+func (m *Model) EachZone(r *Trace) []*Trace {
+	var runs []*Trace
 	for zone := range m.zones().domains {
 		if slices.ContainsFunc(r.state, func(c cell) bool { return m.zoneOf(c.class) == zone && c.crowd > 0 }) {
 			runs = append(runs, m.loseZone(r, zone))
@@ -71,7 +71,7 @@ func (m *Model) EachZone(r *Run) []*Run {
 	return runs
 }
 
-func (m *Model) loseZone(r *Run, zone int) *Run {
+func (m *Model) loseZone(r *Trace, zone int) *Trace {
 	for _, c := range r.state {
 		if m.zoneOf(c.class) == zone {
 			r = r.then(m.disruption(c.slot, c.nodes, LostWithZone))
@@ -81,8 +81,8 @@ func (m *Model) loseZone(r *Run, zone int) *Run {
 }
 
 // Outages returns the start with each sort of node in turn in a condition, or with each zone in turn lost.
-func (m *Model) Outages(condition Condition) []*Run {
-	var runs []*Run
+func (m *Model) Outages(condition Condition) []*Trace {
+	var runs []*Trace
 	if condition == LostWithZone {
 		for zone := range m.zones().domains {
 			r := m.start
@@ -102,7 +102,7 @@ func (m *Model) Outages(condition Condition) []*Run {
 }
 
 // Clear returns the run in which all pods of kind k are then deleted.
-func (m *Model) Clear(r *Run, k int) *Run {
+func (m *Model) Clear(r *Trace, k int) *Trace {
 	for _, c := range r.state {
 		if c.pods[k] > 0 {
 			pods := slices.Clone(c.pods)
@@ -128,7 +128,7 @@ func (m *Model) lostZone(s state) int {
 }
 
 // Stranded returns the number of pods of kind k that are still on the node that is being drained.
-func (r *Run) Stranded(k int) int {
+func (r *Trace) Stranded(k int) int {
 	if at := slices.IndexFunc(r.state, func(c cell) bool { return c.class.condition == Draining }); at >= 0 {
 		return r.state[at].pods[k]
 	}

@@ -83,11 +83,11 @@ func (l *Layout) Explain(k int) Explanation {
 func (m *Model) nodeReason(k int, s *slot, fixed Reason) Reason {
 	switch {
 	case m.kinds[k].daemon && (fixed != Fits || s.pods[k] > 0):
-		return OtherNode
+		return PreFilterExcluded
 	case s.class.condition == Draining:
 		return Cordoned
 	case s.class.condition != Ready:
-		return Tainted
+		return UntoleratedTaint
 	case fixed == Fits && m.clashes(s, k):
 		return PortTaken
 	}
@@ -124,18 +124,18 @@ func (l *Layout) count(e *Explanation, k int, nodes []int, s *slot, r Refusal, f
 		known.Example, known.Condition = l.Node(node), Ready
 	}
 	known.Nodes, known.MostFree = known.Nodes+len(nodes), max(known.MostFree, free)
-	if r.Reason == Tainted && !known.Chosen && s.class.condition == Ready && l.model.kinds[k].nodes.refusal(l.Node(node)) == Fits {
+	if r.Reason == UntoleratedTaint && !known.Chosen && s.class.condition == Ready && l.model.kinds[k].nodes.refusal(l.Node(node)) == Fits {
 		known.Chosen, known.Example, known.Condition = true, l.Node(node), Ready
 	}
 }
 
 // explainPool returns the refusal of the offer that came closest.
-func (m *Model) explainPool(p *Position, k int, pool *pool, fixed func(int) Reason) PoolRefusing {
+func (m *Model) explainPool(p *CycleState, k int, pool *pool, fixed func(int) Reason) PoolRefusing {
 	closest := PoolRefusing{Pool: pool.Pool}
-	closest.Reason = OtherNode
+	closest.Reason = PreFilterExcluded
 	consider := func(n int, r Refusal, free int64) {
 		offer := NodesRefusing{Refusal: r, Example: m.board.nodes[n].Node, MostFree: free}
-		offer.Chosen = r.Reason == Tainted && m.kinds[k].nodes.refusal(offer.Example) == Fits
+		offer.Chosen = r.Reason == UntoleratedTaint && m.kinds[k].nodes.refusal(offer.Example) == Fits
 		if offer.closeness() > closest.closeness() || r == closest.Refusal && free > closest.MostFree {
 			closest.NodesRefusing = offer
 		}

@@ -31,11 +31,11 @@ func (m *Model) addAffinity(k *kind) {
 
 func (f *affinityFilter) reads() []*counter { return f.partners }
 
-func (f *affinityFilter) refusal(p *Position, s *slot) Refusal {
+func (f *affinityFilter) refusal(p *CycleState, s *slot) Refusal {
 	first := f.selfPartner && !slices.ContainsFunc(f.partners, func(c *counter) bool { return p.tally(c).total > 0 })
 	for i, c := range f.partners {
 		if !c.topology.has(s.class) || !first && p.near(c, s) == 0 {
-			return Refusal{Reason: NoPartner, Index: f.terms[i].index, Key: f.terms[i].key}
+			return Refusal{Reason: PodAffinityMismatch, Index: f.terms[i].index, Key: f.terms[i].key}
 		}
 	}
 	return Refusal{}
@@ -49,7 +49,7 @@ type exclusionFilter struct {
 
 func (f *exclusionFilter) reads() []*counter { return []*counter{f.rivals} }
 
-func (f *exclusionFilter) refusal(p *Position, s *slot) Refusal {
+func (f *exclusionFilter) refusal(p *CycleState, s *slot) Refusal {
 	if p.near(f.rivals, s) > 0 {
 		return f.why
 	}
@@ -65,7 +65,7 @@ func (m *Model) addAntiAffinity(k *kind, others []*Pod) {
 	for _, t := range k.antiAffinity {
 		if m.board.knows(t.key) {
 			rivals := m.addCounter(m.labelTopology(t.key), func(p *Pod) bool { return t.selects(p, known) })
-			k.filters = append(k.filters, &exclusionFilter{rivals, Refusal{Reason: Avoided, Index: t.index, Key: t.key}})
+			k.filters = append(k.filters, &exclusionFilter{rivals, Refusal{Reason: AntiAffinityMismatch, Index: t.index, Key: t.key}})
 		}
 	}
 	var keys []string
@@ -78,11 +78,11 @@ func (m *Model) addAntiAffinity(k *kind, others []*Pod) {
 	}
 	for _, key := range keys {
 		rivals := m.addCounter(m.labelTopology(key), func(p *Pod) bool { return m.board.Repels(p, k.Pod, key) })
-		k.filters = append(k.filters, &exclusionFilter{rivals, Refusal{Reason: Repelled, Key: key}})
+		k.filters = append(k.filters, &exclusionFilter{rivals, Refusal{Reason: ExistingAntiAffinity, Key: key}})
 	}
 }
 
 // Repels reports whether a pod's anti-affinity keeps another out of its domain of a key.
-func (b *Board) Repels(p, other *Pod, key string) bool {
+func (b *Snapshot) Repels(p, other *Pod, key string) bool {
 	return slices.ContainsFunc(p.antiAffinity, func(t term) bool { return t.key == key && t.selects(other, b.namespaces) })
 }

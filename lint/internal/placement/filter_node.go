@@ -141,22 +141,22 @@ func (p *Pod) Untolerated(taints []corev1.Taint) (corev1.Taint, bool) {
 func (p *Pod) ToleratesCordon() bool { return p.tolerates(cordonTaints) }
 
 // nodeRefusal runs the filters that read nothing but the node. For a DaemonSet they say where a pod is wanted.
-func (b *Board) nodeRefusal(p *Pod, n *cluster.Node) Reason {
+func (b *Snapshot) nodeRefusal(p *Pod, n *cluster.Node) Reason {
 	switch {
 	case p.daemon && n.NoDaemonSets:
-		return OtherNode
+		return PreFilterExcluded
 	case n.Cordoned && !p.ToleratesCordon():
 		return Cordoned
 	case p.Spec.NodeName != "" && p.Spec.NodeName != n.Name && !b.cluster.Assumed:
 		return WrongName
 	case !p.tolerates(n.Taints):
-		return Tainted
+		return UntoleratedTaint
 	}
 	return p.nodes.refusal(n)
 }
 
 // nodeRefusals returns nodeRefusal as a function of a node's number, worked out once for each shape where that is enough.
-func (b *Board) nodeRefusals(p *Pod) func(node int) Reason {
+func (b *Snapshot) nodeRefusals(p *Pod) func(node int) Reason {
 	if p.namesNodes() {
 		return func(node int) Reason { return b.nodeRefusal(p, b.nodes[node].Node) }
 	}
@@ -171,7 +171,7 @@ func (b *Board) nodeRefusals(p *Pod) func(node int) Reason {
 }
 
 // eligible lists the nodes and offers that nodeRefusal leaves.
-func (b *Board) eligible(p *Pod) []int {
+func (b *Snapshot) eligible(p *Pod) []int {
 	var nodes []int
 	refusal := b.nodeRefusals(p)
 	for n := range b.nodes {

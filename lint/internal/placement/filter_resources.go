@@ -21,7 +21,7 @@ func times(amount int64, n int) int64 {
 }
 
 // roomFor returns how many pods with these requests a node has room for.
-func (b *Board) roomFor(requests cluster.Resources, node int) int {
+func (b *Snapshot) roomFor(requests cluster.Resources, node int) int {
 	pods := int64(plenty)
 	for name, amount := range requests {
 		if amount > 0 {

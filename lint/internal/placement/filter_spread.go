@@ -90,7 +90,7 @@ func (f *spreadFilter) admits(taints []corev1.Taint) bool {
 
 func (f *spreadFilter) reads() []*counter { return []*counter{f.matching} }
 
-func (f *spreadFilter) refusal(p *Position, s *slot) Refusal {
+func (f *spreadFilter) refusal(p *CycleState, s *slot) Refusal {
 	if !f.matching.topology.has(s.class) {
 		return Refusal{Reason: MissingLabel, Index: f.index, Key: f.key}
 	}
@@ -100,7 +100,7 @@ func (f *spreadFilter) refusal(p *Position, s *slot) Refusal {
 		least = 0
 	}
 	if p.near(f.matching, s)+f.self-least > f.maxSkew {
-		return Refusal{Reason: Skewed, Index: f.index, Key: f.key, FewDomains: few && f.minDomains > 1}
+		return Refusal{Reason: MaxSkewExceeded, Index: f.index, Key: f.key, FewDomains: few && f.minDomains > 1}
 	}
 	return Refusal{}
 }

@@ -41,7 +41,7 @@ func fourNodes() *cluster.Cluster {
 }
 
 // takers returns the nodes that take the first pod of a kind.
-func takers(b *Board, pod *cluster.Pod) string {
+func takers(b *Snapshot, pod *cluster.Pod) string {
 	m := b.Compile([]Demand{{Pod: NewPod(pod, nil, false), Most: 1}}, Options{})
 	var names []string
 	for _, move := range m.At(m.Start()).Placements(nil, 0) {
@@ -109,7 +109,7 @@ func TestFilters(t *testing.T) {
 			for _, r := range test.residents {
 				c.Pods = append(c.Pods, cluster.BoundPod{Pod: testPod(t, r.namespace, r.labels, r.spec), Node: r.node})
 			}
-			board := NewBoard(c).WithNamespaces(map[string]map[string]string{"other": {"team": "x"}})
+			board := NewSnapshot(c).WithNamespaces(map[string]map[string]string{"other": {"team": "x"}})
 			if got := takers(board, testPod(t, "shop", "app: web, rev: new", test.spec)); got != test.want {
 				t.Errorf("taken by %q, want %q", got, test.want)
 			}
@@ -119,7 +119,7 @@ func TestFilters(t *testing.T) {
 
 func TestStatesDoNotGrowWithTheCluster(t *testing.T) {
 	pod := NewPod(testPod(t, "shop", "app: web", "overhead: {cpu: 300m}"), nil, false)
-	game := Game{Moves: func(moves []Move, p *Position) []Move {
+	game := Transitions{Moves: func(moves []Move, p *CycleState) []Move {
 		if p.Count(0) == 4 {
 			return moves
 		}
@@ -127,8 +127,8 @@ func TestStatesDoNotGrowWithTheCluster(t *testing.T) {
 	}}
 	for _, nodes := range []int{4, 4000} {
 		c := &cluster.Cluster{Nodes: slices.Repeat(fourNodes().Nodes[:1], nodes)}
-		m, ends := NewBoard(c).Compile([]Demand{{Pod: pod, Most: 4}}, Options{}), 0
-		m.Explorer(game, NewBudget(t.Context(), 1000, new(atomic.Int64))).Explore(m.Start(), func(*Run) bool { ends++; return true })
+		m, ends := NewSnapshot(c).Compile([]Demand{{Pod: pod, Most: 4}}, Options{}), 0
+		m.Explorer(game, NewStepLimit(t.Context(), 1000, new(atomic.Int64))).Explore(m.Start(), func(*Trace) bool { ends++; return true })
 		if ends != 4 { // 3+1, 2+2, 2+1+1 and 1+1+1+1
 			t.Errorf("%d nodes settle in %d ways, want 4", nodes, ends)
 		}

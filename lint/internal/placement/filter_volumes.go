@@ -130,7 +130,7 @@ func (m *Model) takenFrom(c *claim, t *topology) *counter {
 }
 
 // reuses reports whether the next pod takes a claim that is already bound.
-func (f *volumeFilter) reuses(p *Position) bool {
+func (f *volumeFilter) reuses(p *CycleState) bool {
 	switch {
 	case f.bound == nil:
 		return false
@@ -144,7 +144,7 @@ func (f *volumeFilter) reads() []*counter {
 	return slices.DeleteFunc([]*counter{f.bound, f.attached, f.taken}, func(c *counter) bool { return c == nil })
 }
 
-func (f *volumeFilter) refusal(p *Position, s *slot) Refusal {
+func (f *volumeFilter) refusal(p *CycleState, s *slot) Refusal {
 	reason := Fits
 	switch reachable := f.topology.has(s.class); {
 	case f.reuses(p):
@@ -169,7 +169,7 @@ func (f *volumeFilter) stock(c *class) int {
 
 // Strands returns a node near which one of a pod's claims could be bound, out of the pod's reach, were it bound with no
 // regard for the pod.
-func (b *Board) Strands(p *Pod, volume int) (where *cluster.Node, ok bool) {
+func (b *Snapshot) Strands(p *Pod, volume int) (where *cluster.Node, ok bool) {
 	usable := b.eligible(p)
 	for _, supply := range p.volumes[volume].Supplies {
 		selector := nodeSelectorOf(supply.Nodes)

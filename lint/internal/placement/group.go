@@ -46,7 +46,7 @@ func (p Partition) Sets() [][]int {
 
 // Links calls link for each two pods that affect each other by a selector, a host port or a volume.
 // All others only compete for room.
-func (b *Board) Links(pods []*Pod, link func(a, b int)) {
+func (b *Snapshot) Links(pods []*Pod, link func(a, b int)) {
 	var index labelIndex
 	for _, p := range pods {
 		index.add(p.Labels)

@@ -12,7 +12,7 @@ import (
 )
 
 // addOffers gives the board a node for each offer of a pool that can grow.
-func (b *Board) addOffers() {
+func (b *Snapshot) addOffers() {
 	sizes := map[*cluster.Pool]int{}
 	for _, n := range b.cluster.Nodes {
 		sizes[n.Pool]++
@@ -38,10 +38,10 @@ func newNode(p *cluster.Pool, offer *cluster.Offer, name string) *cluster.Node {
 }
 
 // CanGrow reports whether the cluster has an autoscaler.
-func (b *Board) CanGrow() bool { return len(b.pools) > 0 }
+func (b *Snapshot) CanGrow() bool { return len(b.pools) > 0 }
 
 // grow changes the board to have a node made from an offer.
-func (b *Board) grow(offer int) {
+func (b *Snapshot) grow(offer int) {
 	from := b.nodes[offer]
 	p := &b.pools[from.pool]
 	p.add(from.cost)
@@ -108,7 +108,7 @@ func (m *Model) preferredSizes(offers []*class, k *kind) []*class {
 }
 
 // Sizes lists the values of Options.Size that can make a difference: a pool's limits go further with some than others.
-func (b *Board) Sizes() []int64 {
+func (b *Snapshot) Sizes() []int64 {
 	sizes := map[int64]bool{}
 	for _, p := range b.pools {
 		for _, offer := range p.Offers {
@@ -121,7 +121,7 @@ func (b *Board) Sizes() []int64 {
 }
 
 // offered returns the kind's growth outside a lost zone.
-func (p *Position) offered(k int) [][]*class {
+func (p *CycleState) offered(k int) [][]*class {
 	growth := p.model.kinds[k].growth
 	if len(growth) == 0 {
 		return nil
@@ -134,7 +134,7 @@ func (p *Position) offered(k int) [][]*class {
 
 // newNodeRefusal runs the filters as an autoscaler does on a node that it might add. Cluster Autoscaler sees that node
 // beside those that exist. Karpenter sees every domain in which it could add one, and so fills an empty zone first.
-func (p *Position) newNodeRefusal(k int, c *class, offered [][]*class) Refusal {
+func (p *CycleState) newNodeRefusal(k int, c *class, offered [][]*class) Refusal {
 	m := p.model
 	imagined := slices.Clone(p.state)
 	for _, sizes := range offered {
@@ -147,7 +147,7 @@ func (p *Position) newNodeRefusal(k int, c *class, offered [][]*class) Refusal {
 }
 
 // growth appends the ways to add a node for a pod of kind k that no node takes.
-func (p *Position) growth(moves []Move, k int) []Move {
+func (p *CycleState) growth(moves []Move, k int) []Move {
 	before, heaviest, offered := len(moves), 0, p.offered(k)
 	for _, sizes := range offered {
 		at := slices.IndexFunc(sizes, func(c *class) bool { nodes, _ := p.model.allowance(p.state, c); return nodes > 0 })

@@ -14,7 +14,7 @@ type Layout struct {
 	Steps []Step
 
 	model *Model
-	end   *Run
+	end   *Trace
 	// piles has the nodes in each slot, in batches of nodes with the same room.
 	piles map[*slot][][]int
 	// known is the number of the board's nodes.
@@ -36,7 +36,7 @@ type Step struct {
 }
 
 // Lay plays a run on particular nodes. Of like nodes it takes the first, or with roomiest those with the most free CPU.
-func (m *Model) Lay(end *Run, roomiest bool) *Layout {
+func (m *Model) Lay(end *Trace, roomiest bool) *Layout {
 	l := &Layout{model: m, end: end, piles: map[*slot][][]int{}, known: len(m.board.nodes)}
 	for _, c := range m.start.state {
 		if l.piles[c.slot] = slices.Clone(c.class.batches); roomiest {
@@ -118,7 +118,7 @@ func (l *Layout) Placed(k int) []int {
 
 // Occupy changes the board from which the layout's model was compiled to have its nodes, and to lack the room that its
 // pods take. That ends the use of the model.
-func (b *Board) Occupy(l *Layout) {
+func (b *Snapshot) Occupy(l *Layout) {
 	unchanged := slices.Clone(b.batches().of)
 	for _, added := range l.added {
 		b.grow(added.offer)
@@ -134,7 +134,7 @@ func (b *Board) Occupy(l *Layout) {
 }
 
 // Crowded returns the first node on which a DaemonSet wants a pod and has no room for it.
-func (b *Board) Crowded(p *Pod) (*cluster.Node, bool) {
+func (b *Snapshot) Crowded(p *Pod) (*cluster.Node, bool) {
 	for _, n := range b.eligible(p) {
 		if b.nodes[n].offer == nil && b.roomFor(p.Requests, n) == 0 {
 			return b.nodes[n].Node, true

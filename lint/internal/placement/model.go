@@ -28,7 +28,7 @@ type Options struct {
 
 // A Model is a board as some kinds of pod see it. It is not safe for concurrent use.
 type Model struct {
-	board   *Board
+	board   *Snapshot
 	options Options
 	kinds   []*kind
 	claims  []*claim
@@ -45,11 +45,11 @@ type Model struct {
 	classes []*class
 	offers  []*class // all, of which classes has those that would be added
 	slots   map[string]*slot
-	start   *Run
+	start   *Trace
 	// chargedSlots is how many of the slots a budget has paid for.
 	chargedSlots int
 	// position and trial are scratch: for the state in hand, and for it with new nodes.
-	position, trial Position
+	position, trial CycleState
 }
 
 type kind struct {
@@ -71,7 +71,7 @@ type kind struct {
 }
 
 // Compile makes the model of these demands on the board as it is now.
-func (b *Board) Compile(demands []Demand, options Options) *Model {
+func (b *Snapshot) Compile(demands []Demand, options Options) *Model {
 	m := &Model{board: b, options: options, width: len(demands), byKey: map[string]*topology{}, slots: map[string]*slot{}}
 	pods := make([]*Pod, len(demands))
 	for i, d := range demands {
@@ -114,7 +114,7 @@ func (m *Model) Cost() int {
 }
 
 // Start returns the run in which nothing has been placed.
-func (m *Model) Start() *Run { return m.start }
+func (m *Model) Start() *Trace { return m.start }
 
 // Grows reports whether an autoscaler could add a node for any kind.
 func (m *Model) Grows() bool {

@@ -121,7 +121,7 @@ func (t *term) selects(p *Pod, known namespaces) bool {
 
 // KeepsApart returns the topology keys of the spread constraints and anti-affinity terms by which a pod selects its
 // own replicas: the required ones, and the preferred.
-func (b *Board) KeepsApart(p *Pod) (required, preferred []string) {
+func (b *Snapshot) KeepsApart(p *Pod) (required, preferred []string) {
 	selfSelecting := func(keys []string, t term) []string {
 		if t.selects(p, b.namespaces) {
 			return append(keys, t.key)

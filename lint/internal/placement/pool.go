@@ -69,7 +69,7 @@ func (m *Model) allowance(s state, c *class) (nodes int, limit corev1.ResourceNa
 
 // mostAdded bounds the sum of an amount over the nodes that a pool could add from some of its offers, in any mix: each
 // limit goes furthest if all of it is spent on the offer that gives most for it.
-func (b *Board) mostAdded(p *pool, offers []int, amount func(offer int) int64) int64 {
+func (b *Snapshot) mostAdded(p *pool, offers []int, amount func(offer int) int64) int64 {
 	offers = slices.DeleteFunc(slices.Clone(offers), func(n int) bool {
 		return amount(n) == 0 || capacity(p.left, b.nodes[n].cost) == 0
 	})

@@ -5,8 +5,8 @@ import (
 	"slices"
 )
 
-// A Position is a state with the counts that the filters look up. It is valid until the model is asked for another.
-type Position struct {
+// A CycleState is a state with the counts that the filters look up. It is valid until the model is asked for another.
+type CycleState struct {
 	model *Model
 	state state
 	// merged offers one node of each family, which is enough for a game that does not ask which node holds a pod.
@@ -24,9 +24,9 @@ type tally struct {
 }
 
 // At returns the position at the end of a run.
-func (m *Model) At(r *Run) *Position { return m.position.load(m, r.state) }
+func (m *Model) At(r *Trace) *CycleState { return m.position.load(m, r.state) }
 
-func (p *Position) load(m *Model, s state) *Position {
+func (p *CycleState) load(m *Model, s state) *CycleState {
 	if p.model == nil {
 		p.model, p.tallies, p.fresh = m, make([]tally, len(m.counters)), make([]bool, len(m.counters))
 	}
@@ -35,7 +35,7 @@ func (p *Position) load(m *Model, s state) *Position {
 	return p
 }
 
-func (p *Position) tally(c *counter) *tally {
+func (p *CycleState) tally(c *counter) *tally {
 	t := &p.tallies[c.number]
 	if p.fresh[c.number] {
 		return t
@@ -67,7 +67,7 @@ func (p *Position) tally(c *counter) *tally {
 }
 
 // near returns a counter's count in a node's domain.
-func (p *Position) near(c *counter, s *slot) int {
+func (p *CycleState) near(c *counter, s *slot) int {
 	switch domain := s.class.domain[c.topology.number]; {
 	case domain == none:
 		return 0
@@ -79,10 +79,10 @@ func (p *Position) near(c *counter, s *slot) int {
 }
 
 // Count returns the number of pods of kind k that run.
-func (p *Position) Count(k int) int { return (&Run{state: p.state}).Count(k) }
+func (p *CycleState) Count(k int) int { return (&Trace{state: p.state}).Count(k) }
 
 // refusal runs a kind's filters on a node, and returns the first that refuses.
-func (p *Position) refusal(k int, s *slot) Refusal {
+func (p *CycleState) refusal(k int, s *slot) Refusal {
 	for _, f := range p.model.kinds[k].filters {
 		if r := f.refusal(p, s); r.Reason != Fits {
 			return r
@@ -91,10 +91,12 @@ func (p *Position) refusal(k int, s *slot) Refusal {
 	return Refusal{}
 }
 
-func (p *Position) fits(k int, s *slot) bool { return s.spare[k] > 0 && p.refusal(k, s).Reason == Fits }
+func (p *CycleState) fits(k int, s *slot) bool {
+	return s.spare[k] > 0 && p.refusal(k, s).Reason == Fits
+}
 
 // Placements appends the ways to place a pod of kind k: on each node that takes it, or else on a new one.
-func (p *Position) Placements(moves []Move, k int) []Move {
+func (p *CycleState) Placements(moves []Move, k int) []Move {
 	before := len(moves)
 	p.chosen = p.chosen[:0]
 	for _, c := range p.state {
@@ -136,7 +138,7 @@ func fillsBefore(a, b *slot) bool {
 	return a.crowd > b.crowd
 }
 
-func (p *Position) placement(k int, s *slot) Move {
+func (p *CycleState) placement(k int, s *slot) Move {
 	to := p.model.with(s, k)
 	for _, volume := range p.model.kinds[k].binds {
 		if !volume.reuses(p) {
@@ -148,7 +150,7 @@ func (p *Position) placement(k int, s *slot) Move {
 
 // Removals appends the ways to delete a pod of kind k. If peers are given, it leaves one of the nodes that hold the
 // most pods of those kinds, as when a ReplicaSet scales down.
-func (p *Position) Removals(moves []Move, k int, peers ...int) []Move {
+func (p *CycleState) Removals(moves []Move, k int, peers ...int) []Move {
 	before, most := len(moves), 0
 	for _, c := range p.state {
 		crowd := 0
@@ -166,12 +168,12 @@ func (p *Position) Removals(moves []Move, k int, peers ...int) []Move {
 	return moves
 }
 
-func (p *Position) removal(k int, s *slot) Move {
+func (p *CycleState) removal(k int, s *slot) Move {
 	return Move{Action: Remove, Kind: k, from: s, to: p.model.without(s, k), nodes: 1}
 }
 
 // Eviction returns the move that evicts a pod of kind k from the cordoned node, if that holds one.
-func (p *Position) Eviction(k int) (Move, bool) {
+func (p *CycleState) Eviction(k int) (Move, bool) {
 	at := slices.IndexFunc(p.state, func(c cell) bool { return c.class.condition == Draining && c.pods[k] > 0 })
 	if at < 0 {
 		return Move{}, false

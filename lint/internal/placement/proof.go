@@ -2,8 +2,8 @@ package placement
 
 import "slices"
 
-// A Crowd bounds the pods that run while another waits.
-type Crowd struct {
+// A Competitors bounds the pods that run while another waits.
+type Competitors struct {
 	// Pods is the most that each owner has, whatever their revisions.
 	Pods []int
 	// Lasting marks the owners that are sure to have a pod once the run has settled.
@@ -21,7 +21,7 @@ type Crowd struct {
 //
 // It counts the places that empty nodes have for the pod, and takes away the most that the crowd could spoil. One
 // constraint across nodes can be weighed against what is left; with more, the search has to decide.
-func (m *Model) NeverStuck(from *Run, k int, crowd Crowd) bool {
+func (m *Model) NeverStuck(from *Trace, k int, crowd Competitors) bool {
 	p := &proof{model: m, from: from, k: k, crowd: crowd, position: m.At(from)}
 	if !p.sortFilters() {
 		return false
@@ -32,10 +32,10 @@ func (m *Model) NeverStuck(from *Run, k int, crowd Crowd) bool {
 
 type proof struct {
 	model    *Model
-	from     *Run
-	position *Position
+	from     *Trace
+	position *CycleState
 	k        int
-	crowd    Crowd
+	crowd    Competitors
 	// fixed are filters that no pod of the crowd changes, local those that look at one node, and wide all others.
 	fixed, local, wide []filter
 	// pinned says that the pod may have to go to the zone of a volume.

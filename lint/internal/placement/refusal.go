@@ -8,10 +8,10 @@ type Reason int
 // The reasons.
 const (
 	Fits Reason = iota
-	OtherNode
+	PreFilterExcluded
 	Cordoned
 	WrongName
-	Tainted
+	UntoleratedTaint
 	SelectorMismatch
 	NodeAffinityMismatch
 	PortTaken
@@ -20,10 +20,10 @@ const (
 	VolumeElsewhere
 	NoVolume
 	MissingLabel
-	Skewed
-	NoPartner
-	Avoided
-	Repelled
+	MaxSkewExceeded
+	PodAffinityMismatch
+	AntiAffinityMismatch
+	ExistingAntiAffinity
 )
 
 // A Refusal is a Reason with the part of the pod that gives it.
@@ -50,10 +50,10 @@ func (r Refusal) Event() string {
 }
 
 var eventWords = [...]string{
-	OtherNode:            "node(s) didn't satisfy plugin(s) [NodeAffinity]",
+	PreFilterExcluded:    "node(s) didn't satisfy plugin(s) [NodeAffinity]",
 	Cordoned:             "node(s) were unschedulable",
 	WrongName:            "node(s) didn't match the requested node name",
-	Tainted:              "node(s) had untolerated taint(s)",
+	UntoleratedTaint:     "node(s) had untolerated taint(s)",
 	SelectorMismatch:     "node(s) didn't match Pod's node affinity/selector",
 	NodeAffinityMismatch: "node(s) didn't match Pod's node affinity/selector",
 	PortTaken:            "node(s) didn't have free ports for the requested pod ports",
@@ -61,16 +61,16 @@ var eventWords = [...]string{
 	VolumeElsewhere:      "node(s) didn't match PersistentVolume's node affinity",
 	NoVolume:             "node(s) didn't find available persistent volumes to bind",
 	MissingLabel:         "node(s) didn't match pod topology spread constraints (missing required label)",
-	Skewed:               "node(s) didn't match pod topology spread constraints",
-	NoPartner:            "node(s) didn't match pod affinity rules",
-	Avoided:              "node(s) didn't match pod anti-affinity rules",
-	Repelled:             "node(s) didn't satisfy existing pods anti-affinity rules",
+	MaxSkewExceeded:      "node(s) didn't match pod topology spread constraints",
+	PodAffinityMismatch:  "node(s) didn't match pod affinity rules",
+	AntiAffinityMismatch: "node(s) didn't match pod anti-affinity rules",
+	ExistingAntiAffinity: "node(s) didn't satisfy existing pods anti-affinity rules",
 }
 
 // A filter is a constraint whose answer depends on the pods of other nodes, or on a node's domain.
 type filter interface {
 	// refusal says why the node does not take the pod; its Reason is Fits if it does.
-	refusal(p *Position, s *slot) Refusal
+	refusal(p *CycleState, s *slot) Refusal
 	// reads returns the counters on which the answer depends.
 	reads() []*counter
 }

@@ -24,7 +24,7 @@ type residents struct {
 	repelling []*resident
 }
 
-func (b *Board) addResidents() {
+func (b *Snapshot) addResidents() {
 	type identity struct {
 		pod   *cluster.Pod
 		owner cluster.Owner
@@ -74,14 +74,14 @@ func (rs *residents) add(p *Pod, owner cluster.Owner) *resident {
 	return r
 }
 
-func (b *Board) settle(r *resident, node int) {
+func (b *Snapshot) settle(r *resident, node int) {
 	r.nodes = append(r.nodes, node)
 	b.take(node, r.Requests, 1)
 }
 
 // Without returns a Clone that lacks the residents for which gone is true, or b itself if there are none.
 // A bare pod is its own owner, and the pods of WithDaemon have none.
-func (b *Board) Without(gone func(pod *cluster.Pod, owner cluster.Owner) bool) *Board {
+func (b *Snapshot) Without(gone func(pod *cluster.Pod, owner cluster.Owner) bool) *Snapshot {
 	without := b
 	for _, r := range slices.Concat(b.residents.all, b.daemons) {
 		if b.evicted[r] || len(r.nodes) == 0 || !gone(r.Pod.Pod, r.owner) {
@@ -100,7 +100,7 @@ func (b *Board) Without(gone func(pod *cluster.Pod, owner cluster.Owner) bool) *
 }
 
 // WithDaemon returns a Clone with a DaemonSet's pod on these nodes, and on each eligible node that is added.
-func (b *Board) WithDaemon(p *Pod, nodes []int) *Board {
+func (b *Snapshot) WithDaemon(p *Pod, nodes []int) *Snapshot {
 	b = b.Clone()
 	r := &resident{Pod: p}
 	for _, n := range nodes {
@@ -117,7 +117,7 @@ func (b *Board) WithDaemon(p *Pod, nodes []int) *Board {
 }
 
 // Wanted returns the number of nodes on which the DaemonSet controller wants a pod, and whether it would on a new one.
-func (b *Board) Wanted(p *Pod) (nodes int, onNew bool) {
+func (b *Snapshot) Wanted(p *Pod) (nodes int, onNew bool) {
 	for _, n := range b.eligible(p) {
 		if b.nodes[n].offer == nil {
 			nodes++
@@ -129,7 +129,7 @@ func (b *Board) Wanted(p *Pod) (nodes int, onNew bool) {
 }
 
 // neighbours returns the residents that could have a say in where the pods go.
-func (b *Board) neighbours(pods []*Pod) []*resident {
+func (b *Snapshot) neighbours(pods []*Pod) []*resident {
 	selected := map[int]bool{}
 	for _, p := range pods {
 		for _, t := range p.terms() {
@@ -148,13 +148,13 @@ func (b *Board) neighbours(pods []*Pod) []*resident {
 }
 
 // HasPartner reports whether any pod of the inventory, or any of others, meets the pod's required affinity.
-func (b *Board) HasPartner(p *Pod, others []*Pod) bool {
+func (b *Snapshot) HasPartner(p *Pod, others []*Pod) bool {
 	partner := func(other *Pod) bool { return selectsAll(p.affinity, other, b.namespaces) }
 	return slices.ContainsFunc(others, partner) ||
 		slices.ContainsFunc(b.neighbours([]*Pod{p}), func(r *resident) bool { return partner(r.Pod) })
 }
 
 // AddedFor lists the nodes that Occupy has added and on which a DaemonSet has a pod.
-func (b *Board) AddedFor(p *Pod) []int {
+func (b *Snapshot) AddedFor(p *Pod) []int {
 	return slices.DeleteFunc(b.eligible(p), func(n int) bool { return b.nodes[n].like == n })
 }

@@ -6,30 +6,30 @@ import (
 	"sync/atomic"
 )
 
-// A Game gives the moves that a scenario allows. A run has settled when there are none.
-type Game struct {
+// A Transitions gives the moves that a scenario allows. A run has settled when there are none.
+type Transitions struct {
 	// Moves appends the moves of a position.
-	Moves func(moves []Move, p *Position) []Move
+	Moves func(moves []Move, p *CycleState) []Move
 	// Length is about the number of pods that a run places.
 	Length int
 	// Merged says that it does not matter, in this game or after it, which of a domain's nodes holds a pod.
 	Merged bool
 }
 
-// A Budget bounds a search by its steps, so that the same input gets the same answer on any machine.
-type Budget struct {
+// A StepLimit bounds a search by its steps, so that the same input gets the same answer on any machine.
+type StepLimit struct {
 	cancelled <-chan struct{}
 	left      int
 	meter     *atomic.Int64
 }
 
-// NewBudget returns a budget of so many steps, which is also spent once ctx is done. What is spent is added to meter.
-func NewBudget(ctx context.Context, steps int, meter *atomic.Int64) *Budget {
-	return &Budget{ctx.Done(), steps, meter}
+// NewStepLimit returns a budget of so many steps, which is also spent once ctx is done. What is spent is added to meter.
+func NewStepLimit(ctx context.Context, steps int, meter *atomic.Int64) *StepLimit {
+	return &StepLimit{ctx.Done(), steps, meter}
 }
 
 // Spent reports whether no step is left.
-func (b *Budget) Spent() bool {
+func (b *StepLimit) Spent() bool {
 	select {
 	case <-b.cancelled:
 		b.left = 0
@@ -39,7 +39,7 @@ func (b *Budget) Spent() bool {
 }
 
 // charge spends some steps, and those that the model has taken to make slots since it was last charged for.
-func (b *Budget) charge(m *Model, steps int) {
+func (b *StepLimit) charge(m *Model, steps int) {
 	steps, m.chargedSlots = steps+(len(m.slots)-m.chargedSlots)*(m.width+len(m.counters))/2, len(m.slots)
 	b.left -= steps
 	b.meter.Add(int64(steps))
@@ -48,25 +48,25 @@ func (b *Budget) charge(m *Model, steps int) {
 // An Explorer visits the states of a game, each once, from any number of starts.
 type Explorer struct {
 	model  *Model
-	game   Game
-	budget *Budget
+	game   Transitions
+	budget *StepLimit
 	seen   map[string]struct{}
 }
 
 // Explorer returns one that has visited nothing.
-func (m *Model) Explorer(game Game, budget *Budget) *Explorer {
+func (m *Model) Explorer(game Transitions, budget *StepLimit) *Explorer {
 	return &Explorer{m, game, budget, map[string]struct{}{}}
 }
 
 // Explore calls settled for each way in which the game can settle from a run, but for those that it has already met.
 // It returns false if it was cut short, by the budget or because settled returned false.
-func (e *Explorer) Explore(from *Run, settled func(*Run) bool) bool {
+func (e *Explorer) Explore(from *Trace, settled func(*Trace) bool) bool {
 	var (
-		stack []*Run
+		stack []*Trace
 		moves []Move
 		key   signature
 	)
-	visit := func(r *Run) {
+	visit := func(r *Trace) {
 		key = r.state.sign(key[:0])
 		if _, ok := e.seen[string(key)]; !ok {
 			e.seen[string(key)] = struct{}{}
@@ -95,10 +95,10 @@ func (e *Explorer) Explore(from *Run, settled func(*Run) bool) bool {
 
 // The first seeds of Sample have fixed habits. Later ones draw theirs.
 const (
-	// Evenly picks the emptiest node, as the default scheduler tends to.
-	Evenly = iota
-	// Tightly picks the node with the least room left.
-	Tightly
+	// LeastAllocated picks the emptiest node, as the default scheduler tends to.
+	LeastAllocated = iota
+	// MostAllocated picks the node with the least room left.
+	MostAllocated
 )
 
 // A habit is a way of choosing among moves: the weights of a score.
@@ -115,9 +115,9 @@ type habit struct {
 func habitOf(seed, length int) habit {
 	h := habit{random: rand.New(rand.NewPCG(uint64(seed), 0)), burst: plenty}
 	switch seed {
-	case Evenly:
+	case LeastAllocated:
 		h.crowd = -2
-	case Tightly:
+	case MostAllocated:
 		h.crowd, h.spare = 2, -4
 	default:
 		pick := func(weights ...float64) float64 { return weights[h.random.IntN(len(weights))] }
@@ -148,7 +148,7 @@ func (h *habit) score(move Move, placed int) float64 {
 
 // Sample plays a game from a run until it settles, with the habit that a seed gives. It charges the budget, but ends
 // whatever is left of it.
-func (m *Model) Sample(r *Run, game Game, seed int, budget *Budget) *Run {
+func (m *Model) Sample(r *Trace, game Transitions, seed int, budget *StepLimit) *Trace {
 	h := habitOf(seed, game.Length)
 	var moves []Move
 	for placed := 0; ; {

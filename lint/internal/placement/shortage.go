@@ -28,7 +28,7 @@ func (d Demand) addTo(need cluster.Resources) {
 }
 
 // Scarce returns the resources of which some node has less than the demands ask for together.
-func (b *Board) Scarce(demands []Demand) []corev1.ResourceName {
+func (b *Snapshot) Scarce(demands []Demand) []corev1.ResourceName {
 	need := cluster.Resources{}
 	for _, d := range demands {
 		d.addTo(need)
@@ -40,13 +40,13 @@ func (b *Board) Scarce(demands []Demand) []corev1.ResourceName {
 
 // Overcommitted looks for a Shortage among the demands at their Most. It weighs each set of nodes that some demand is
 // confined to, and all nodes.
-func (b *Board) Overcommitted(demands []Demand) (Shortage, bool) {
+func (b *Snapshot) Overcommitted(demands []Demand) (Shortage, bool) {
 	reachOf, reaches := b.reaches(demands)
 	return b.overcommitted(demands, reachOf, reaches)
 }
 
 // OvercommittedWithout is Overcommitted after a loss: of any one node, or of any one zone. It names the node or zone.
-func (b *Board) OvercommittedWithout(demands []Demand, loss Condition) (lost string, s Shortage, ok bool) {
+func (b *Snapshot) OvercommittedWithout(demands []Demand, loss Condition) (lost string, s Shortage, ok bool) {
 	reachOf, reaches := b.reaches(demands)
 	for name, nodes := range b.losses(loss) {
 		left := make([][]bool, len(reaches))
@@ -64,7 +64,7 @@ func (b *Board) OvercommittedWithout(demands []Demand, loss Condition) (lost str
 }
 
 // losses yields each zone with its nodes and offers, or a node of each of the first few batches.
-func (b *Board) losses(loss Condition) iter.Seq2[string, []int] {
+func (b *Snapshot) losses(loss Condition) iter.Seq2[string, []int] {
 	return func(yield func(string, []int) bool) {
 		if loss == Lost {
 			const mostBatches = 16 // each costs several passes over the nodes
@@ -89,7 +89,7 @@ func (b *Board) losses(loss Condition) iter.Seq2[string, []int] {
 	}
 }
 
-func (b *Board) overcommitted(demands []Demand, reachOf []int, reaches [][]bool) (Shortage, bool) {
+func (b *Snapshot) overcommitted(demands []Demand, reachOf []int, reaches [][]bool) (Shortage, bool) {
 	all := make([]bool, len(b.nodes))
 	for _, nodes := range reaches {
 		for n, in := range nodes {
@@ -117,7 +117,7 @@ func (b *Board) overcommitted(demands []Demand, reachOf []int, reaches [][]bool)
 }
 
 // reaches returns the sets of nodes that the demands can use, and the number of each demand's set.
-func (b *Board) reaches(demands []Demand) (reachOf []int, reaches [][]bool) {
+func (b *Snapshot) reaches(demands []Demand) (reachOf []int, reaches [][]bool) {
 	numbers := map[string]int{}
 	for _, d := range demands {
 		refusal := b.nodeRefusals(d.Pod)
@@ -154,7 +154,7 @@ func subset(a, b []bool) bool {
 }
 
 // shortage weighs the sum of each resource, then the number of pods that are at least as large as each demand's.
-func (b *Board) shortage(demands []Demand, kinds []int, nodes []bool) (Shortage, bool) {
+func (b *Snapshot) shortage(demands []Demand, kinds []int, nodes []bool) (Shortage, bool) {
 	need := cluster.Resources{}
 	for _, i := range kinds {
 		demands[i].addTo(need)
@@ -196,7 +196,7 @@ func covers(a, b cluster.Resources) bool {
 }
 
 // total sums an amount over some nodes, with the most that each pool could add.
-func (b *Board) total(nodes []bool, amount func(node int) int64) int64 {
+func (b *Snapshot) total(nodes []bool, amount func(node int) int64) int64 {
 	sum, offers := int64(0), make([][]int, len(b.pools))
 	for n, in := range nodes {
 		if node := &b.nodes[n]; in && node.offer == nil {

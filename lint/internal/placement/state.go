@@ -125,17 +125,17 @@ type Move struct {
 	nodes    int
 }
 
-// A Run is a series of moves from a model's start. Runs share what they have in common.
-type Run struct {
-	before *Run
+// A Trace is a series of moves from a model's start. Runs share what they have in common.
+type Trace struct {
+	before *Trace
 	move   Move
 	state  state
 }
 
-func (r *Run) then(move Move) *Run { return &Run{r, move, r.state.after(move)} }
+func (r *Trace) then(move Move) *Trace { return &Trace{r, move, r.state.after(move)} }
 
 // Count returns the number of pods of kind k that run at the end.
-func (r *Run) Count(k int) int {
+func (r *Trace) Count(k int) int {
 	pods := 0
 	for _, c := range r.state {
 		pods += c.pods[k] * c.nodes
@@ -144,4 +144,4 @@ func (r *Run) Count(k int) int {
 }
 
 // Key is the same for runs of a model that end alike.
-func (r *Run) Key() string { return string(r.state.sign(nil)) }
+func (r *Trace) Key() string { return string(r.state.sign(nil)) }

@@ -107,7 +107,7 @@ func failure(r *Rule, object *manifest.Object, err error) fault.Fault {
 		f.Causes = append(f.Causes, fault.Cause{Object: object, Path: wholeObject})
 	}
 	if r.Source.File != "" {
-		f.Causes = append(f.Causes, fault.Cause{Inventory: r.Source, Label: "the rule"})
+		f.Causes = append(f.Causes, fault.Cause{At: r.Source, Label: "the rule"})
 	}
 	return f
 }

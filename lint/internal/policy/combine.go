@@ -24,7 +24,7 @@ func (u *unit) checkCombined(objects []*manifest.Object) []fault.Fault {
 	s := u.scope(combinedInput(entries), withFile(u.engine.userData(), "Combined"), topdown.NewVirtualCache())
 	var faults []fault.Fault
 	for _, c := range u.engine.combined {
-		found, err := c.faults(s, fault.Cause{Inventory: c.Source})
+		found, err := c.faults(s, fault.Cause{At: c.Source})
 		if err != nil {
 			found = []fault.Fault{failure(c.Rule, nil, err)}
 		}

@@ -187,7 +187,7 @@ func (e *Engine) define(r *Rule) error {
 // notRun records a policy that was found, and will not be run.
 func (e *Engine) notRun(severity finding.Severity, at manifest.Span, format string, args ...any) {
 	e.faults = append(e.faults, fault.Fault{
-		Rule: policyNotRun, Severity: severity, Message: fmt.Sprintf(format, args...), Causes: []fault.Cause{{Inventory: at}},
+		Rule: policyNotRun, Severity: severity, Message: fmt.Sprintf(format, args...), Causes: []fault.Cause{{At: at}},
 	})
 }
 

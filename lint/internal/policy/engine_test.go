@@ -89,7 +89,7 @@ func describeFault(e *Engine, f fault.Fault) string {
 	if f.Severity == "" {
 		f.Severity = e.rules[f.Rule].Severity
 	}
-	where := position(f.Causes[0].Inventory)
+	where := position(f.Causes[0].At)
 	if f.Object != nil {
 		where = strings.TrimSuffix(f.Object.Name+" "+f.Causes[0].Path.String(), " kind")
 	}

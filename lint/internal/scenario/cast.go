@@ -11,7 +11,7 @@ import (
 // A cast is some members that are played together. A model's kinds are numbered as its members are.
 type cast struct {
 	*play
-	board   *placement.Board
+	board   *placement.Snapshot
 	members []*member
 	// parts is set when the cast is of groups that only compete for room, and has the members of each. Then only one
 	// question is asked: whether any run succeeds.
@@ -54,7 +54,7 @@ func (c *cast) judged(name finding.Scenario, applies func(*member) bool) []int {
 
 // inTurn returns the moves that the members offer. The parts of a joint cast take turns, each until it has settled:
 // they only compete for room, so that loses no packing.
-func (c *cast) inTurn(offer func(moves []placement.Move, p *placement.Position, i int) []placement.Move) func([]placement.Move, *placement.Position) []placement.Move {
+func (c *cast) inTurn(offer func(moves []placement.Move, p *placement.CycleState, i int) []placement.Move) func([]placement.Move, *placement.CycleState) []placement.Move {
 	parts := c.parts
 	if parts == nil {
 		parts = [][]int{nil}
@@ -62,7 +62,7 @@ func (c *cast) inTurn(offer func(moves []placement.Move, p *placement.Position, 
 			parts[0] = append(parts[0], i)
 		}
 	}
-	return func(moves []placement.Move, p *placement.Position) []placement.Move {
+	return func(moves []placement.Move, p *placement.CycleState) []placement.Move {
 		for _, part := range parts {
 			for _, i := range part {
 				moves = offer(moves, p, i)
@@ -76,10 +76,10 @@ func (c *cast) inTurn(offer func(moves []placement.Move, p *placement.Position, 
 }
 
 // fill returns the game in which each member's pods are placed until it has its count.
-func (c *cast) fill(counts []int, merged bool) placement.Game {
-	return placement.Game{
+func (c *cast) fill(counts []int, merged bool) placement.Transitions {
+	return placement.Transitions{
 		Length: sum(counts), Merged: merged,
-		Moves: c.inTurn(func(moves []placement.Move, p *placement.Position, i int) []placement.Move {
+		Moves: c.inTurn(func(moves []placement.Move, p *placement.CycleState, i int) []placement.Move {
 			if p.Count(i) < counts[i] {
 				return p.Placements(moves, i)
 			}
@@ -90,8 +90,8 @@ func (c *cast) fill(counts []int, merged bool) placement.Game {
 
 // crowd returns the crowd of so many pods of each member. It takes those that can be installed to last, so a proof for
 // a member that waits for others is good only with theirs.
-func (c *cast) crowd(counts []int) placement.Crowd {
-	crowd := placement.Crowd{Pods: slices.Clone(counts), Lasting: make([]bool, len(counts))}
+func (c *cast) crowd(counts []int) placement.Competitors {
+	crowd := placement.Competitors{Pods: slices.Clone(counts), Lasting: make([]bool, len(counts))}
 	for i, m := range c.members {
 		crowd.Lasting[i] = !m.failed && counts[i] > 0
 	}
@@ -99,14 +99,14 @@ func (c *cast) crowd(counts []int) placement.Crowd {
 }
 
 // neverStuck proves that all of member i's pods in a crowd are placed.
-func neverStuck(model *placement.Model, from *placement.Run, i int, crowd placement.Crowd) bool {
+func neverStuck(model *placement.Model, from *placement.Trace, i int, crowd placement.Competitors) bool {
 	crowd.Pods = slices.Clone(crowd.Pods)
 	crowd.Pods[i]--
 	return crowd.Pods[i] < 0 || model.NeverStuck(from, i, crowd)
 }
 
 // installsCalmly proves that no pod of a crowd waits at the end of an install.
-func installsCalmly(model *placement.Model, crowd placement.Crowd) bool {
+func installsCalmly(model *placement.Model, crowd placement.Competitors) bool {
 	for i := range crowd.Pods {
 		if !neverStuck(model, model.Start(), i, crowd) {
 			return false
@@ -117,7 +117,7 @@ func installsCalmly(model *placement.Model, crowd placement.Crowd) bool {
 
 // withoutBelow returns the board without the pods that a priority can preempt: itself, if it has none. An install must
 // leave the unit's own DaemonSets their room, or they would be the ones to fail.
-func withoutBelow(board *placement.Board, priority int32, installing bool) *placement.Board {
+func withoutBelow(board *placement.Snapshot, priority int32, installing bool) *placement.Snapshot {
 	return board.Without(func(pod *cluster.Pod, owner cluster.Owner) bool {
 		return pod.Priority < priority && (!installing || owner != cluster.Owner{})
 	})

@@ -27,8 +27,8 @@ func (s *story) refusals() []placement.NodesRefusing {
 	slices.SortStableFunc(refusals, placement.Closer)
 	further := len(refusals) > 0 && refusals[0].Reason >= placement.PortTaken || len(s.limits()) > 0
 	return slices.DeleteFunc(refusals, func(r placement.NodesRefusing) bool {
-		return r.Reason == placement.OtherNode || r.Condition != placement.Ready ||
-			r.Reason == placement.Tainted && (further || !r.Chosen && len(refusals) > 1)
+		return r.Reason == placement.PreFilterExcluded || r.Condition != placement.Ready ||
+			r.Reason == placement.UntoleratedTaint && (further || !r.Chosen && len(refusals) > 1)
 	})
 }
 
@@ -69,10 +69,10 @@ func (s *story) blame(r placement.NodesRefusing) (fault.Cause, string) {
 	m := s.pending
 	switch r.Reason {
 	case placement.Cordoned:
-		return fault.Cause{Inventory: r.Example.At, Label: "is cordoned"}, r.Example.Name + " is cordoned"
+		return fault.Cause{At: r.Example.At, Label: "is cordoned"}, r.Example.Name + " is cordoned"
 	case placement.WrongName:
 		return m.Field("leaves one node, if it exists", "nodeName"), "nodeName is " + m.Pod.Spec.NodeName
-	case placement.Tainted:
+	case placement.UntoleratedTaint:
 		taint, _ := m.pod.Untolerated(r.Example.Taints)
 		return m.Field("does not tolerate "+taint.ToString(), "tolerations"), "taint " + taint.ToString()
 	case placement.SelectorMismatch:
@@ -88,11 +88,11 @@ func (s *story) blame(r placement.NodesRefusing) (fault.Cause, string) {
 		return m.volumeCause(r)
 	case placement.MissingLabel:
 		return m.Field("is not a label of "+plural(max(1, r.Nodes), "node"), "topologySpreadConstraints", strconv.Itoa(r.Index), "topologyKey"), "no label " + r.Key
-	case placement.Skewed:
+	case placement.MaxSkewExceeded:
 		return m.spreadCause(r)
-	case placement.NoPartner:
+	case placement.PodAffinityMismatch:
 		return m.Field("needs a matching pod in the same "+r.Key, "affinity", "podAffinity", required), "pod affinity on " + r.Key
-	case placement.Avoided:
+	case placement.AntiAffinityMismatch:
 		label := "keeps it from each " + r.Key + " that has a matching pod"
 		if apart, _ := s.cast.board.KeepsApart(m.pod); slices.Contains(apart, r.Key) {
 			label = "allows one per " + r.Key
@@ -175,7 +175,7 @@ func (m *member) portCause() (cause fault.Cause, phrase string) {
 
 func (m *member) shortageCause(r placement.NodesRefusing) (fault.Cause, string) {
 	if r.Resource == corev1.ResourcePods {
-		return fault.Cause{Inventory: r.Example.At, Label: fmt.Sprintf("runs at most %d pods on a node", r.Example.Allocatable[r.Resource])}, r.Event()
+		return fault.Cause{At: r.Example.At, Label: fmt.Sprintf("runs at most %d pods on a node", r.Example.Allocatable[r.Resource])}, r.Event()
 	}
 	asked := cluster.Format(r.Resource, m.Pod.Requests[r.Resource])
 	cause := m.requestCause("requests", r.Resource)

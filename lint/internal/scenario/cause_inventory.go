@@ -19,12 +19,12 @@ func (s *story) inventoryCauses() []fault.Cause {
 		if limit.Resource != "" {
 			at = limit.Pool.LimitsAt[limit.Resource]
 		}
-		causes = append(causes, fault.Cause{Inventory: at, Label: "stops the pool's growth"})
+		causes = append(causes, fault.Cause{At: at, Label: "stops the pool's growth"})
 	}
 	if refusals := s.refusals(); len(causes) == 0 && len(refusals) > 0 {
 		causes = s.closestPoolCauses(refusals[0])
 	}
-	return slices.DeleteFunc(causes, func(c fault.Cause) bool { return c.Inventory.File == "" })
+	return slices.DeleteFunc(causes, func(c fault.Cause) bool { return c.At.File == "" })
 }
 
 // closestPoolCauses returns the pool of the nodes that give a refusal, if it has a part in that.
@@ -40,13 +40,13 @@ func (s *story) closestPoolCauses(r placement.NodesRefusing) []fault.Cause {
 		}
 	}
 	switch r.Reason {
-	case placement.Tainted:
+	case placement.UntoleratedTaint:
 		return s.poolCauses(pool, pool.At, "has the taint")
 	case placement.MissingLabel:
 		return s.poolCauses(pool, pool.At, "lacks the label")
 	case placement.Insufficient:
 		return s.poolCauses(pool, pool.CountAt, "has "+plural(nodes, "node")+", with too little room")
-	case placement.PortTaken, placement.Skewed, placement.Avoided, placement.Repelled:
+	case placement.PortTaken, placement.MaxSkewExceeded, placement.AntiAffinityMismatch, placement.ExistingAntiAffinity:
 		if !s.pending.placedFirst() { // a DaemonSet wants a pod on each node, however many there are
 			return s.poolCauses(pool, pool.CountAt, "has "+plural(nodes, "node"))
 		}
@@ -59,5 +59,5 @@ func (s *story) poolCauses(pool *cluster.Pool, at manifest.Span, label string) [
 	if at = cmp.Or(at, pool.At); at.File == "" || s.cast.cluster.Assumed {
 		return nil
 	}
-	return []fault.Cause{{Inventory: at, Label: fmt.Sprintf("pool %q %s", pool.Name, label)}}
+	return []fault.Cause{{At: at, Label: fmt.Sprintf("pool %q %s", pool.Name, label)}}
 }

@@ -64,7 +64,7 @@ func (c *cast) concentrationTrial(i int, byNode bool) *trial {
 	counts := c.running()
 	game := c.fill(counts, !byNode)
 	install := game.Moves
-	game.Moves = func(moves []placement.Move, p *placement.Position) []placement.Move {
+	game.Moves = func(moves []placement.Move, p *placement.CycleState) []placement.Move {
 		if !p.Confined(i, byNode) {
 			return moves
 		}
@@ -75,7 +75,7 @@ func (c *cast) concentrationTrial(i int, byNode bool) *trial {
 		holds: func(model *placement.Model, _ goal, calm bool) bool {
 			return !calm && model.Separates(i, counts[i], byNode)
 		},
-		fit: func(model *placement.Model, end *placement.Run, _ goal) int {
+		fit: func(model *placement.Model, end *placement.Trace, _ goal) int {
 			switch {
 			case !model.At(end).Confined(i, byNode):
 				return 1

@@ -12,7 +12,7 @@ import (
 func (t *together) packCrowd() {
 	c := t.crowd
 	var best packing
-	for _, seed := range []int{placement.Tightly, placement.Evenly} {
+	for _, seed := range []int{placement.MostAllocated, placement.LeastAllocated} {
 		if best = c.pack(c.board, t.groups, seed); best.missing == 0 {
 			return
 		}

@@ -21,7 +21,7 @@ func (p *play) installDaemons() {
 			c := &cast{play: p, board: p.board, members: []*member{m}}
 			c.install()
 			model := p.compile(c.board, c.demands([]int{m.want}), placement.Options{})
-			m.nodes = model.Lay(c.sampleInstall(model, placement.Evenly), false).Placed(0)
+			m.nodes = model.Lay(c.sampleInstall(model, placement.LeastAllocated), false).Placed(0)
 			p.board = c.board
 		} else if _, onNew := p.board.Wanted(m.pod); !onNew && !p.cluster.Assumed {
 			m.advice = append(m.advice, *p.noEligibleNode(m))
@@ -102,7 +102,7 @@ func (p *play) starveDaemons(casts []*cast) {
 	}
 }
 
-func (p *play) starve(daemon *member, board *placement.Board, casts []*cast) {
+func (p *play) starve(daemon *member, board *placement.Snapshot, casts []*cast) {
 	var piled []*member
 	for _, c := range casts {
 		if slices.ContainsFunc(c.members, func(m *member) bool {
@@ -112,7 +112,7 @@ func (p *play) starve(daemon *member, board *placement.Board, casts []*cast) {
 		}
 		counts := c.counts((*member).most)
 		model := p.compile(board, c.demands(counts), placement.Options{})
-		layout := model.Lay(model.Sample(model.Start(), c.fill(counts, false), placement.Tightly, p.budget()), false)
+		layout := model.Lay(model.Sample(model.Start(), c.fill(counts, false), placement.MostAllocated, p.budget()), false)
 		board.Occupy(layout)
 		piled = append(piled, c.members...)
 		if node, crowded := board.Crowded(daemon.pod); crowded {

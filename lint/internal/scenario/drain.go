@@ -131,15 +131,15 @@ func (c *cast) drain(guard map[*member]*budget) {
 	counts := c.running()
 	t := &trial{
 		demands: c.demands(counts), goals: goalsOf(judged, counts), installed: counts,
-		events: func(model *placement.Model, start *placement.Run) []*placement.Run {
+		events: func(model *placement.Model, start *placement.Trace) []*placement.Trace {
 			return model.EachNode(start, placement.Draining)
 		},
-		fit: func(_ *placement.Model, end *placement.Run, g goal) int { return g.want - end.Stranded(g.kind) },
+		fit: func(_ *placement.Model, end *placement.Trace, g goal) int { return g.want - end.Stranded(g.kind) },
 		holds: func(model *placement.Model, g goal, calm bool) bool {
 			return c.drains(model, guard[c.members[g.member]], calm)
 		},
 	}
-	t.game.Moves = c.inTurn(func(moves []placement.Move, p *placement.Position, i int) []placement.Move {
+	t.game.Moves = c.inTurn(func(moves []placement.Move, p *placement.CycleState, i int) []placement.Move {
 		m := c.members[i]
 		if !leaves(m) || c.joint() && !slices.Contains(judged, i) {
 			return moves
@@ -156,7 +156,7 @@ func (c *cast) drain(guard map[*member]*budget) {
 }
 
 // missing returns how many of a budget's pods do not run.
-func (c *cast) missing(b *budget, p *placement.Position) int {
+func (c *cast) missing(b *budget, p *placement.CycleState) int {
 	missing := 0
 	for i, m := range c.members {
 		if b.selects(m) {
@@ -209,7 +209,7 @@ func (c *cast) reportDrains(rulings []ruling, guard map[*member]*budget) {
 }
 
 // waiting returns a member of a budget whose replacement is Pending at the end of a drain that hangs.
-func (c *cast) waiting(b *budget, end *placement.Run) int {
+func (c *cast) waiting(b *budget, end *placement.Trace) int {
 	for i, m := range c.members {
 		if b.selects(m) && end.Count(i) < m.running {
 			return i

@@ -19,7 +19,7 @@ type evidence struct {
 
 type ending struct {
 	fit int
-	run *placement.Run
+	run *placement.Trace
 }
 
 // A miss is a failure, laid on the member of the lowest priority that falls short in it.

@@ -32,7 +32,7 @@ func (c *cast) lose(name finding.Scenario) {
 	t := &trial{
 		demands: c.demands(installed), zones: name == finding.ZoneLoss, goals: goalsOf(judged, want),
 		installed: installed, game: c.fill(want, name == finding.ZoneLoss), fit: placed,
-		events: func(model *placement.Model, start *placement.Run) []*placement.Run {
+		events: func(model *placement.Model, start *placement.Trace) []*placement.Trace {
 			return model.EachNode(start, placement.Lost)
 		},
 		holds: func(model *placement.Model, g goal, calm bool) bool {
@@ -93,7 +93,7 @@ func (c *cast) survivesOutages(model *placement.Model, condition placement.Condi
 		outages = append(outages, model.Start())
 	}
 	survives := func(j int) bool {
-		return !slices.ContainsFunc(outages, func(outage *placement.Run) bool { return !neverStuck(model, outage, j, crowd) })
+		return !slices.ContainsFunc(outages, func(outage *placement.Trace) bool { return !neverStuck(model, outage, j, crowd) })
 	}
 	if c.members[i].pod.WaitsForOthers() {
 		for j, m := range c.members {

@@ -7,16 +7,16 @@ import (
 
 // A packing is one install of all groups on particular nodes.
 type packing struct {
-	board *placement.Board
+	board *placement.Snapshot
 	// nodes has the node of each pod, and missing counts the pods that have none, of members that can be installed.
 	nodes   map[*member][]int
 	missing int
 }
 
 // sampleInstall returns the fullest of a few installs, the first of which has a seed's habit.
-func (c *cast) sampleInstall(model *placement.Model, seed int) *placement.Run {
+func (c *cast) sampleInstall(model *placement.Model, seed int) *placement.Trace {
 	counts := c.running()
-	var best *placement.Run
+	var best *placement.Trace
 	for most, last := -1, seed+firstSeeds; most < sum(counts) && seed < last; seed++ {
 		end, pods := model.Sample(model.Start(), c.fill(counts, false), seed, c.budget()), 0
 		for i := range counts {
@@ -30,14 +30,14 @@ func (c *cast) sampleInstall(model *placement.Model, seed int) *placement.Run {
 }
 
 // pack installs one group after another, each in the room that those before it have left.
-func (p *play) pack(board *placement.Board, groups []*cast, seed int) packing {
+func (p *play) pack(board *placement.Snapshot, groups []*cast, seed int) packing {
 	result := packing{board: board.Clone(), nodes: map[*member][]int{}}
 	for _, c := range groups {
 		if p.ctx.Err() != nil {
 			break
 		}
-		model := p.compile(result.board, c.demands(c.running()), placement.Options{Zones: seed == placement.Evenly, Grow: board.CanGrow()})
-		layout := model.Lay(c.sampleInstall(model, seed), seed == placement.Evenly)
+		model := p.compile(result.board, c.demands(c.running()), placement.Options{Zones: seed == placement.LeastAllocated, Grow: board.CanGrow()})
+		layout := model.Lay(c.sampleInstall(model, seed), seed == placement.LeastAllocated)
 		for i, m := range c.members {
 			if result.nodes[m] = layout.Placed(i); !m.failed {
 				result.missing += m.running - len(result.nodes[m])
@@ -53,8 +53,8 @@ func (p *play) layout(groups []*cast) *Layout {
 	all := &cast{play: p, board: p.board, members: p.members}
 	all.preemptFor(func(m *member) bool { return m.preempts })
 	groups = largestFirst(groups)
-	best := p.pack(all.board, groups, placement.Evenly)
-	for seed := placement.Tightly; best.missing > 0 && seed < firstSeeds; seed++ {
+	best := p.pack(all.board, groups, placement.LeastAllocated)
+	for seed := placement.MostAllocated; best.missing > 0 && seed < firstSeeds; seed++ {
 		if other := p.pack(all.board, groups, seed); other.missing < best.missing {
 			best = other
 		}

@@ -19,19 +19,19 @@ import (
 // DefaultSteps is the budget of a search when Options give none. It is about a second's work.
 const DefaultSteps = 3_000_000
 
-// A Stage is a cluster laid out once, for any number of plays. It is safe for concurrent use.
-type Stage struct {
+// A Simulator is a cluster laid out once, for any number of plays. It is safe for concurrent use.
+type Simulator struct {
 	cluster *cluster.Cluster
-	board   func() *placement.Board
+	board   func() *placement.Snapshot
 }
 
-// NewStage returns the stage of a cluster.
-func NewStage(c *cluster.Cluster) *Stage {
-	return &Stage{c, sync.OnceValue(func() *placement.Board { return placement.NewBoard(c) })}
+// NewSimulator returns the stage of a cluster.
+func NewSimulator(c *cluster.Cluster) *Simulator {
+	return &Simulator{c, sync.OnceValue(func() *placement.Snapshot { return placement.NewSnapshot(c) })}
 }
 
-// Play plays the scenarios for a set of workloads. The error is ctx's.
-func (s *Stage) Play(ctx context.Context, set *workload.Set, options Options) (*Result, error) {
+// Simulate plays the scenarios for a set of workloads. The error is ctx's.
+func (s *Simulator) Simulate(ctx context.Context, set *workload.Set, options Options) (*Result, error) {
 	if len(set.Workloads) == 0 && !options.Layout {
 		return &Result{}, nil
 	}
@@ -70,7 +70,7 @@ type play struct {
 	cluster *cluster.Cluster
 	zones   []string
 	// bare is the cluster without the set's own pods, and board has its DaemonSets on it.
-	bare, board *placement.Board
+	bare, board *placement.Snapshot
 	// members are the workloads that are placed, in an order that does not depend on that of the documents.
 	members  []*member
 	memberOf map[*workload.Workload]*member
@@ -80,12 +80,12 @@ type play struct {
 	// scarce is findScarce, worked out once.
 	scarce func() []corev1.ResourceName
 	// jointExact and jointSeeded are shared by the searches of all groups together that follow the install.
-	jointExact, jointSeeded *placement.Budget
+	jointExact, jointSeeded *placement.StepLimit
 	// budgetFaults are those that belong to no one workload.
 	budgetFaults []Fault
 }
 
-func (p *play) setStage(s *Stage) {
+func (p *play) setStage(s *Simulator) {
 	var pods []*cluster.Pod
 	replaced := map[identity]bool{}
 	for _, w := range p.set.Workloads {
@@ -95,7 +95,7 @@ func (p *play) setStage(s *Stage) {
 		}
 	}
 	if p.cluster = s.cluster.For(pods); p.cluster != s.cluster {
-		s = NewStage(p.cluster)
+		s = NewSimulator(p.cluster)
 	}
 	p.bare = s.board().WithNamespaces(p.set.NamespaceLabels).Without(func(pod *cluster.Pod, owner cluster.Owner) bool {
 		return replaced[identity{namespace: pod.Namespace, owner: owner}]
@@ -104,15 +104,15 @@ func (p *play) setStage(s *Stage) {
 }
 
 // budget returns that of one search.
-func (p *play) budget() *placement.Budget { return p.share(1) }
+func (p *play) budget() *placement.StepLimit { return p.share(1) }
 
 // share returns one of so many parts of a search's budget.
-func (p *play) share(parts int) *placement.Budget {
-	return placement.NewBudget(p.ctx, p.options.Steps/parts, &p.steps)
+func (p *play) share(parts int) *placement.StepLimit {
+	return placement.NewStepLimit(p.ctx, p.options.Steps/parts, &p.steps)
 }
 
 // compile makes a model, and counts that among the play's steps.
-func (p *play) compile(board *placement.Board, demands []placement.Demand, options placement.Options) *placement.Model {
+func (p *play) compile(board *placement.Snapshot, demands []placement.Demand, options placement.Options) *placement.Model {
 	model := board.Compile(demands, options)
 	p.steps.Add(int64(model.Cost()))
 	return model

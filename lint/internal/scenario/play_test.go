@@ -113,7 +113,7 @@ func build(t testing.TB, c *cluster.Cluster, documents ...any) *workload.Set {
 
 func play(t testing.TB, c *cluster.Cluster, set *workload.Set, options scenario.Options) *scenario.Result {
 	t.Helper()
-	result, err := scenario.NewStage(c).Play(t.Context(), set, options)
+	result, err := scenario.NewSimulator(c).Simulate(t.Context(), set, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -165,7 +165,7 @@ func TestCancelledPlayReturnsTheError(t *testing.T) {
 	c := readCluster(t, pools("count: 3"))
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := scenario.NewStage(c).Play(ctx, build(t, c, app{replicas: 5}), scenario.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := scenario.NewSimulator(c).Simulate(ctx, build(t, c, app{replicas: 5}), scenario.Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -105,7 +105,7 @@ func (c *cast) rolloutTrial(r rollout) *trial {
 		demands:   append(c.demands(installed), placement.Demand{Pod: revision(r.Workload, "next"), Most: r.want, Owner: r.old}),
 		goals:     []goal{{r.old, r.next, r.updated}},
 		installed: installed, fit: placed,
-		game:  placement.Game{Moves: r.moves, Length: r.updated},
+		game:  placement.Transitions{Moves: r.moves, Length: r.updated},
 		holds: func(model *placement.Model, _ goal, calm bool) bool { return r.holds(model, c.crowd(installed), calm) },
 		bound: func(model *placement.Model, _ goal) int { return r.bound(model) },
 	}
@@ -122,8 +122,8 @@ func (c *cast) rolloutTrial(r rollout) *trial {
 	}
 	// When the new pods cannot see the old, it is all the same when those go, and the search need not track them.
 	if r.Strategy.Type == workload.Recreate || r.unseen(c, t) {
-		t.events = func(model *placement.Model, start *placement.Run) []*placement.Run {
-			return []*placement.Run{model.Clear(start, r.old)}
+		t.events = func(model *placement.Model, start *placement.Trace) []*placement.Trace {
+			return []*placement.Trace{model.Clear(start, r.old)}
 		}
 		t.game.Merged = true
 	}
@@ -138,7 +138,7 @@ func (r rollout) unseen(c *cast, t *trial) bool {
 
 // moves are the controller's: it may make a new pod while there is room to surge, and delete an old one while enough
 // are available. Which of the two comes first is free, as pods take their time to be scheduled and to become ready.
-func (r rollout) moves(moves []placement.Move, p *placement.Position) []placement.Move {
+func (r rollout) moves(moves []placement.Move, p *placement.CycleState) []placement.Move {
 	old, next := p.Count(r.old), p.Count(r.next)
 	if next < r.updated && old+next < r.want+r.surge {
 		moves = p.Placements(moves, r.next)
@@ -154,7 +154,7 @@ func (r rollout) moves(moves []placement.Move, p *placement.Position) []placemen
 	return p.Removals(moves, r.old, r.old, r.next)
 }
 
-func (r rollout) holds(model *placement.Model, installed placement.Crowd, calm bool) bool {
+func (r rollout) holds(model *placement.Model, installed placement.Competitors, calm bool) bool {
 	oneByOne := r.surge == 0 && r.unavailable == 1 && model.Alike(r.old, r.next)
 	switch {
 	case r.updated == 0:
@@ -165,7 +165,7 @@ func (r rollout) holds(model *placement.Model, installed placement.Crowd, calm b
 		return true
 	}
 	// A rollout hangs only once no old pod may leave: at the least that must be available, or when none is left.
-	crowd := placement.Crowd{Pods: slices.Clone(installed.Pods), Lasting: slices.Clone(installed.Lasting), Displaced: true, Balanced: oneByOne}
+	crowd := placement.Competitors{Pods: slices.Clone(installed.Pods), Lasting: slices.Clone(installed.Lasting), Displaced: true, Balanced: oneByOne}
 	crowd.Pods[r.old], crowd.Lasting[r.old] = r.want-1+r.extra(), false
 	if calm {
 		crowd.Pods[r.old] = max(installed.Pods[r.old], r.want+r.surge-1)

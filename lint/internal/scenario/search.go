@@ -98,10 +98,10 @@ func (s *search) settled() bool {
 	return blamed || s.seen.won || s.impossible != nil
 }
 
-func (s *search) install() placement.Game { return s.cast.fill(s.installed, s.game.Merged) }
+func (s *search) install() placement.Transitions { return s.cast.fill(s.installed, s.game.Merged) }
 
 // starts reports whether the game is played from an end of the install.
-func (s *search) starts(end *placement.Run) bool {
+func (s *search) starts(end *placement.Trace) bool {
 	for i, count := range s.installed {
 		if !s.partial && end.Count(i) < count {
 			return false
@@ -110,7 +110,7 @@ func (s *search) starts(end *placement.Run) bool {
 	return true
 }
 
-func (s *search) sample(from, to int, budget *placement.Budget) {
+func (s *search) sample(from, to int, budget *placement.StepLimit) {
 	for seed := from; seed < to && !s.settled() && (seed == 0 || !budget.Spent()); seed++ {
 		start := s.model.Start()
 		if s.installed != nil {
@@ -118,20 +118,20 @@ func (s *search) sample(from, to int, budget *placement.Budget) {
 				continue
 			}
 		}
-		s.seen.either(s.survive(start, func(event *placement.Run) evidence {
+		s.seen.either(s.survive(start, func(event *placement.Trace) evidence {
 			return s.weigh(s.model.Sample(event, s.game, seed, budget))
 		}))
 	}
 }
 
-func (s *search) explore(budget *placement.Budget) {
+func (s *search) explore(budget *placement.StepLimit) {
 	whole := true
 	shared, known := s.model.Explorer(s.game, budget), map[string]evidence{}
-	playOut := func(event *placement.Run) evidence {
+	playOut := func(event *placement.Trace) evidence {
 		e, ok := known[event.Key()]
 		if !ok {
 			enough := func() bool { return s.cast.joint() && e.won }
-			finished := s.model.Explorer(s.game, budget).Explore(event, func(end *placement.Run) bool {
+			finished := s.model.Explorer(s.game, budget).Explore(event, func(end *placement.Trace) bool {
 				e.either(s.weigh(end))
 				return !enough()
 			})
@@ -139,9 +139,9 @@ func (s *search) explore(budget *placement.Budget) {
 		}
 		return e
 	}
-	from := func(start *placement.Run) bool {
+	from := func(start *placement.Trace) bool {
 		if s.events == nil {
-			return shared.Explore(start, func(end *placement.Run) bool {
+			return shared.Explore(start, func(end *placement.Trace) bool {
 				s.seen.either(s.weigh(end))
 				return !s.settled()
 			})
@@ -153,13 +153,13 @@ func (s *search) explore(budget *placement.Budget) {
 		s.complete = from(s.model.Start())
 		return
 	}
-	s.complete = s.model.Explorer(s.install(), budget).Explore(s.model.Start(), func(end *placement.Run) bool {
+	s.complete = s.model.Explorer(s.install(), budget).Explore(s.model.Start(), func(end *placement.Trace) bool {
 		return !s.starts(end) || from(end)
 	})
 }
 
 // survive returns the evidence on a start, from that on each event that can befall it.
-func (s *search) survive(start *placement.Run, playOut func(event *placement.Run) evidence) evidence {
+func (s *search) survive(start *placement.Trace, playOut func(event *placement.Trace) evidence) evidence {
 	if s.events == nil {
 		return playOut(start)
 	}
@@ -178,7 +178,7 @@ func (s *search) survive(start *placement.Run, playOut func(event *placement.Run
 }
 
 // weigh returns the evidence of one run.
-func (s *search) weigh(end *placement.Run) evidence {
+func (s *search) weigh(end *placement.Trace) evidence {
 	e := evidence{won: true, best: make([]ending, len(s.goals))}
 	closest := miss{priority: math.MinInt32}
 	for g, goal := range s.goals {

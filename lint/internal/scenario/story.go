@@ -52,7 +52,7 @@ func (s *story) details() []string {
 	for _, p := range s.why.Pools {
 		if p.Reason == placement.Fits {
 			details = append(details, "another node would take the pod, but "+describeLimit(p))
-		} else if p.Reason != placement.OtherNode {
+		} else if p.Reason != placement.PreFilterExcluded {
 			details = append(details, fmt.Sprintf("pool %q adds no node, as it would not help: %s", p.Pool.Name, p.Event()))
 		}
 	}

@@ -20,10 +20,10 @@ type trial struct {
 	// partial lets the game start from an install that fell short.
 	partial bool
 	// events, if set, gives what can happen to an install before the game. All must be survived.
-	events func(*placement.Model, *placement.Run) []*placement.Run
-	game   placement.Game
+	events func(*placement.Model, *placement.Trace) []*placement.Trace
+	game   placement.Transitions
 	// fit is how far a goal has come at the end of a run. It is below 0 if the run does not count.
-	fit func(model *placement.Model, end *placement.Run, g goal) int
+	fit func(model *placement.Model, end *placement.Trace, g goal) int
 
 	// holds proves that a goal is always met, and bound gives a fit that it never passes. Either may be nil.
 	// With calm, holds must also prove that no pod ever waits, and so that no autoscaler has cause to act.
@@ -44,7 +44,7 @@ func goalsOf(judged, want []int) []goal {
 	return goals
 }
 
-func placed(_ *placement.Model, end *placement.Run, g goal) int { return end.Count(g.kind) }
+func placed(_ *placement.Model, end *placement.Trace, g goal) int { return end.Count(g.kind) }
 
 // A ruling is the verdict on a goal, with its evidence.
 type ruling struct {
@@ -55,7 +55,7 @@ type ruling struct {
 	limit int
 	// end is a run that fails, in model.
 	model *placement.Model
-	end   *placement.Run
+	end   *placement.Trace
 	// jointly says that the member can succeed, but not with all the others, and shortage may say why.
 	jointly  bool
 	shortage *placement.Shortage
@@ -114,7 +114,7 @@ func (c *cast) decide(t *trial) []ruling {
 }
 
 // decideOn goes from cheap to dear: a proof with no new node, a proof with them, then the search.
-func (c *cast) decideOn(board *placement.Board, t *trial) []ruling {
+func (c *cast) decideOn(board *placement.Snapshot, t *trial) []ruling {
 	options := placement.Options{Zones: t.zones}
 	if board.CanGrow() && t.holds != nil && !c.joint() {
 		if s := c.newSearch(t, c.compile(board, t.demands, options)); s.prove(true) {
@@ -142,10 +142,10 @@ func (c *cast) decideOn(board *placement.Board, t *trial) []ruling {
 }
 
 // packsInSomeSize tries a few runs with each size of new node, from the largest, as those waste least of a pool's limits.
-func (c *cast) packsInSomeSize(board *placement.Board, t *trial) bool {
+func (c *cast) packsInSomeSize(board *placement.Snapshot, t *trial) bool {
 	for _, size := range slices.Backward(board.Sizes()) {
 		s := c.newSearch(t, c.compile(board, t.demands, placement.Options{Zones: t.zones, Grow: true, Size: size}))
-		if s.sample(0, placement.Tightly+1, c.budget()); s.seen.won {
+		if s.sample(0, placement.MostAllocated+1, c.budget()); s.seen.won {
 			return true
 		}
 	}

@@ -93,7 +93,7 @@ func describeFault(f fault.Fault) string {
 
 func describeCause(cause fault.Cause) string {
 	if cause.Object == nil {
-		return fmt.Sprintf("%s:%d", cause.Inventory.File, cause.Inventory.Line)
+		return fmt.Sprintf("%s:%d", cause.At.File, cause.At.Line)
 	}
 	return strings.Replace(cause.Path.String(), "spec.template.spec.", "", 1)
 }

@@ -100,7 +100,7 @@ func shelve[T any, P interface {
 		all[key] = d
 	}
 	for i := range listed {
-		add(declared[T]{value: &listed[i].Value, at: fault.Cause{Inventory: listed[i].At}}, P(&listed[i].Value).GetNamespace())
+		add(declared[T]{value: &listed[i].Value, at: fault.Cause{At: listed[i].At}}, P(&listed[i].Value).GetNamespace())
 	}
 	for _, e := range entries {
 		if value, ok := e.value.(P); ok {

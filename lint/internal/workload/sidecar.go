@@ -19,7 +19,7 @@ func (b *builder) injectSidecars(d *draft) {
 		if d.declinesMesh() || !b.injects(sidecar, d.Pod) {
 			continue
 		}
-		d.moves = append(d.moves, move{from: manifest.Path{"containers"}.Index(len(spec.Containers)), to: fault.Cause{Inventory: sidecar.At}})
+		d.moves = append(d.moves, move{from: manifest.Path{"containers"}.Index(len(spec.Containers)), to: fault.Cause{At: sidecar.At}})
 		spec.Containers = append(spec.Containers, corev1.Container{Name: sidecar.Name, Resources: *sidecar.Resources.DeepCopy()})
 		podspec.Default(spec)
 	}

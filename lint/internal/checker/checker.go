@@ -1,5 +1,5 @@
-// Package world pairs objects with a cluster, and takes them through admission and the scenarios.
-package world
+// Package checker pairs objects with a cluster, and takes them through admission and the scenarios.
+package checker
 
 import (
 	"context"
@@ -12,9 +12,9 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// A World is what is checked as one: the objects of a unit or a target, and their cluster. It is passed by value, so
+// A Input is what is checked as one: the objects of a unit or a target, and their cluster. It is passed by value, so
 // that a changed copy can be tried beside it.
-type World struct {
+type Input struct {
 	Objects []*manifest.Object
 	// Namespaces has, for each of Objects, the namespace that it is installed in if it names none.
 	Namespaces []string
@@ -26,19 +26,19 @@ type World struct {
 	// Steps is the checker's budget for each search.
 	Steps int
 
-	// stage is the layout of staged. It is of use for as long as that is the world's Cluster.
-	stage  *scenario.Stage
-	staged *cluster.Cluster
+	// simulator is the layout of staged. It is of use for as long as that is the world's Cluster.
+	simulator *scenario.Simulator
+	simulated *cluster.Cluster
 }
 
 // On returns the world on a cluster. Its copies share the work of laying that cluster out.
-func (w World) On(c *cluster.Cluster) World {
-	w.Cluster, w.staged, w.stage = c, c, scenario.NewStage(c)
+func (w Input) On(c *cluster.Cluster) Input {
+	w.Cluster, w.simulated, w.simulator = c, c, scenario.NewSimulator(c)
 	return w
 }
 
 // DefaultNamespace returns the function that gives each object's entry in Namespaces.
-func (w World) DefaultNamespace() func(*manifest.Object) string {
+func (w Input) DefaultNamespace() func(*manifest.Object) string {
 	namespaces := make(map[*manifest.Object]string, len(w.Objects))
 	for i, object := range w.Objects {
 		namespaces[object] = w.Namespaces[i]
@@ -47,9 +47,9 @@ func (w World) DefaultNamespace() func(*manifest.Object) string {
 }
 
 // Admit returns the workloads as the API server would let them in, and the cluster to place them on.
-func (w World) Admit() *Run {
+func (w Input) Admit() *Result {
 	set := workload.Build(w.Objects, w.Cluster, workload.Options{Namespace: w.DefaultNamespace(), Mappings: w.Mappings, MaxReplicas: w.MaxReplicas})
-	run := &Run{Set: set, Objects: len(w.Objects), Cluster: w.Cluster, stage: w.stage, steps: w.Steps}
+	run := &Result{Set: set, Objects: len(w.Objects), Cluster: w.Cluster, simulator: w.simulator, steps: w.Steps}
 	if w.Cluster == nil {
 		var pods []*cluster.Pod
 		for _, placed := range run.Placed() {
@@ -57,33 +57,33 @@ func (w World) Admit() *Run {
 		}
 		run.Cluster = inventory.Assume(pods)
 	}
-	if run.Cluster != w.staged {
-		run.stage = scenario.NewStage(run.Cluster)
+	if run.Cluster != w.simulated {
+		run.simulator = scenario.NewSimulator(run.Cluster)
 	}
 	return run
 }
 
-// A Run is a world that has been admitted, and once Play returns, what became of it.
-type Run struct {
+// A Result is a world that has been admitted, and once Play returns, what became of it.
+type Result struct {
 	Set *workload.Set
 	// Objects counts those that Set was made from.
 	Objects int
 	// Cluster is the assumed one if the world has none.
 	Cluster *cluster.Cluster
 	scenario.Result
-	stage *scenario.Stage
-	steps int
+	simulator *scenario.Simulator
+	steps     int
 }
 
 // Placed returns the workloads that the checker places.
-func (r *Run) Placed() []*workload.Workload {
+func (r *Result) Placed() []*workload.Workload {
 	return slices.DeleteFunc(slices.Clone(r.Set.Workloads), func(w *workload.Workload) bool { return w.Unplaced != "" })
 }
 
-// Play plays the scenarios, and stores their result in the run. Its error is ctx's.
-func (r *Run) Play(ctx context.Context, opts scenario.Options) error {
+// Simulate plays the scenarios, and stores their result in the run. Its error is ctx's.
+func (r *Result) Simulate(ctx context.Context, opts scenario.Options) error {
 	opts.Steps = r.steps
-	result, err := r.stage.Play(ctx, r.Set, opts)
+	result, err := r.simulator.Simulate(ctx, r.Set, opts)
 	if err != nil {
 		return err
 	}
