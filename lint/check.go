@@ -17,12 +17,6 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// The rules that this package reports.
-const (
-	internalError = "internal-error"
-	unusedIgnore  = "unused-ignore"
-)
-
 // A result is what came of one job.
 type result struct {
 	*job
@@ -186,7 +180,7 @@ func (l *linter) crashed(j *job, crash *panicError) *result {
 	r := &result{job: j, crashed: true}
 	for _, unit := range j.units {
 		e := newEntry(r, fault.Fault{
-			Rule: internalError, Severity: finding.Error,
+			Rule: fault.InternalError, Severity: finding.Error,
 			Message: fmt.Sprintf("%s was not checked: %v", unit.Name, crash),
 		}, nil)
 		e.setUnit(unit)
@@ -226,7 +220,7 @@ func (l *linter) strictEntries(results []*result) []*entry {
 	for _, skip := range l.Skipped {
 		if skip.Unchecked && !reported[skip.Reason] {
 			e := newEntry(&result{job: &job{}}, fault.Fault{
-				Rule: workload.RuleNotChecked, Severity: finding.Error, Message: skip.Path + " was not checked: " + skip.Reason,
+				Rule: fault.NotChecked, Severity: finding.Error, Message: skip.Path + " was not checked: " + skip.Reason,
 			}, nil)
 			e.File = skip.Path
 			e.old = l.Since != nil && !l.Since.touches(e.Span)

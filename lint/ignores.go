@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/ignore"
 	"github.com/speclint/speclint/lint/internal/policy"
 	"github.com/speclint/speclint/render/manifest"
@@ -83,7 +84,7 @@ func (s *ignores) needsLines(e *entry) bool {
 
 // silence reports whether any ignore covers the entry. Each that does counts as used.
 func (s *ignores) silence(e *entry) bool {
-	if e.Rule == internalError {
+	if e.Rule == fault.InternalError {
 		return false
 	}
 	byConfig, byComment, byAnnotation := s.byConfig(e), s.byComment(e), s.byAnnotation(e)

@@ -31,13 +31,13 @@ type written struct {
 
 // unusedIgnores reports the ignores that name no rule, or silenced nothing where they surely had their chance.
 func (l *linter) unusedIgnores(results []*result) []*entry {
-	if rule, _ := l.engine.Rule(unusedIgnore); !rule.Enabled {
+	if rule, _ := l.engine.Rule(fault.UnusedIgnore); !rule.Enabled {
 		return nil
 	}
 	var faults []fault.Fault
 	report := func(at manifest.Span, message string) {
 		if message != "" {
-			faults = append(faults, fault.Fault{Rule: unusedIgnore, Message: message, Causes: []fault.Cause{{At: at}}})
+			faults = append(faults, fault.Fault{Rule: fault.UnusedIgnore, Message: message, Causes: []fault.Cause{{At: at}}})
 		}
 	}
 	all := l.writtenIgnores(results)
@@ -69,7 +69,7 @@ func (s *ignores) complaint(u use, d doubt) string {
 	switch {
 	case !known:
 		return "this ignore silences nothing: " + s.engine.UnknownRule(u.rule).Error()
-	case s.used[u], !rule.Enabled, rule.ID == unusedIgnore, d == anyDoubt, d == placementDoubt && s.needsInventory(rule.ID):
+	case s.used[u], !rule.Enabled, rule.ID == fault.UnusedIgnore, d == anyDoubt, d == placementDoubt && s.needsInventory(rule.ID):
 		return ""
 	}
 	return fmt.Sprintf("there is no %s finding here to ignore; take the rule out of the ignore", u.rule)

@@ -8,6 +8,7 @@ import (
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/workload"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -90,7 +91,7 @@ func unplaced(run *checker.Result) []manifest.Skip {
 		}
 	}
 	for _, f := range run.Set.Faults {
-		if f.Rule == workload.RuleNotChecked && !left[f.Object] {
+		if f.Rule == fault.NotChecked && !left[f.Object] {
 			skips = append(skips, manifest.Skip{Path: f.Object.File, Reason: fmt.Sprintf("%s/%s: %s", f.Object.Kind, f.Object.Name, f.Message)})
 		}
 	}

@@ -1,7 +1,10 @@
 // Package suggest finds the name that a misspelt one was meant to be, and words the choices that there are.
 package suggest
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
 
 // Nearest returns the candidate closest to word, and whether it is close enough to be a likely slip.
 // Of equally close candidates, the first in alphabetical order wins, so the answer is stable.
@@ -54,4 +57,16 @@ func OneOf[T ~string](choices []T) string {
 		text.WriteString(string(choice))
 	}
 	return text.String()
+}
+
+// AllOf lists items as a sentence does: "a, b and c". A list that is longer than most by two or more is cut there, and
+// the rest are counted: "a, b and 3 more".
+func AllOf(items []string, most int) string {
+	switch {
+	case len(items) > most+1:
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	case len(items) > 1:
+		return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
+	}
+	return strings.Join(items, "")
 }

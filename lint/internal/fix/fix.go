@@ -56,7 +56,7 @@ func Find(ctx context.Context, s Subject, faults []*scenario.Fault) ([]Result, e
 	whole := newTrials(ctx, s, &meter{})
 	advice := make([]Result, len(faults))
 	for i, f := range faults {
-		if f.Workload == nil || f.Object == nil || f.Rule == undecided || f.Scenario == finding.Drain && f.Certainty == "" {
+		if f.Workload == nil || f.Object == nil || f.Rule == fault.Undecided || f.Scenario == finding.Drain && f.Certainty == "" {
 			continue
 		}
 		if whole.allow(s.Run, s.Severity(f.Fault, f)) {

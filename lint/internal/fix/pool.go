@@ -11,6 +11,7 @@ import (
 
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/resize"
 )
 
@@ -124,8 +125,8 @@ func (p *problem) roomRemedies(pool *cluster.Pool) []remedy {
 // zoneRemedies take the pool to one more zone.
 func (p *problem) zoneRemedies(pool *cluster.Pool) []remedy {
 	zones := resize.Zones(pool)
-	zonal := p.fault.Rule == singleZone || p.fault.Scenario == finding.ZoneLoss || slices.Contains(p.fault.Workload.Pod.TopologyKeys(), corev1.LabelTopologyZone)
-	if len(zones) == 0 || !zonal || p.fault.Rule == singleNode {
+	zonal := p.fault.Rule == fault.SingleZone || p.fault.Scenario == finding.ZoneLoss || slices.Contains(p.fault.Workload.Pod.TopologyKeys(), corev1.LabelTopologyZone)
+	if len(zones) == 0 || !zonal || p.fault.Rule == fault.SingleNode {
 		return nil
 	}
 	const unnamed = "another-zone"

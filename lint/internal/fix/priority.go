@@ -1,10 +1,13 @@
 package fix
 
-import "github.com/speclint/speclint/lint/internal/workload"
+import (
+	"github.com/speclint/speclint/lint/internal/fault"
+	"github.com/speclint/speclint/lint/internal/workload"
+)
 
 // priorityRemedies let a DaemonSet's pod push others aside.
 func (p *problem) priorityRemedies() []remedy {
-	if p.fault.Rule != daemonSetStarved || p.fault.Workload.Controller != workload.DaemonSet {
+	if p.fault.Rule != fault.DaemonSetStarved || p.fault.Workload.Controller != workload.DaemonSet {
 		return nil
 	}
 	const class = "system-node-critical"

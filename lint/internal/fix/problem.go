@@ -12,15 +12,6 @@ import (
 	"github.com/speclint/speclint/lint/internal/scenario"
 )
 
-// The checker's rules that are treated apart.
-const (
-	undecided        = "undecided"
-	singleZone       = "single-zone"
-	singleNode       = "single-node"
-	daemonSetStarved = "daemonset-starved"
-	preempts         = "preempts"
-)
-
 // mostFollowUps bounds the remedies that are added to a fix, for the faults that it brings to light.
 const mostFollowUps = 2
 
@@ -126,13 +117,13 @@ func (p *problem) solve(r remedy, followUps int) (solution, bool) {
 // consequence says in a few words what a fault is.
 func consequence(f *scenario.Fault) string {
 	switch {
-	case f.Rule == preempts:
+	case f.Rule == fault.Preempts:
 		return "other pods would be evicted"
-	case f.Rule == singleZone:
+	case f.Rule == fault.SingleZone:
 		return "all could end in one zone"
-	case f.Rule == singleNode:
+	case f.Rule == fault.SingleNode:
 		return "all could end on one node"
-	case f.Rule == daemonSetStarved:
+	case f.Rule == fault.DaemonSetStarved:
 		return "a DaemonSet could be starved"
 	case f.Scenario == finding.Rollout:
 		return "a rollout could hang"
@@ -151,5 +142,5 @@ func (p *problem) subjectIndex() int { return p.index[p.fault.Workload.Object] }
 
 // concentrated reports whether the fault is that replicas end up together.
 func (p *problem) concentrated() bool {
-	return p.fault.Rule == singleZone || p.fault.Rule == singleNode
+	return p.fault.Rule == fault.SingleZone || p.fault.Rule == fault.SingleNode
 }

@@ -6,6 +6,8 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/speclint/speclint/lint/internal/fault"
 )
 
 // spreadConstraints lists the pod's DoNotSchedule spreads.
@@ -56,7 +58,7 @@ func (p *problem) spreadRemedies(at field, spread corev1.TopologySpreadConstrain
 
 // concentrationRemedies make a spread binding, or add one, on the key where replicas end up together.
 func (p *problem) concentrationRemedies() []remedy {
-	key, ok := map[string]string{singleZone: corev1.LabelTopologyZone, singleNode: corev1.LabelHostname}[p.fault.Rule]
+	key, ok := map[string]string{fault.SingleZone: corev1.LabelTopologyZone, fault.SingleNode: corev1.LabelHostname}[p.fault.Rule]
 	if !ok {
 		return nil
 	}

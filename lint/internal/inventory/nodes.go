@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -113,7 +114,7 @@ func (b *builder) dropTransientTaints(node *cluster.Node) {
 	node.Taints = slices.DeleteFunc(node.Taints, func(t corev1.Taint) bool {
 		transient := isTransient(t) || slices.ContainsFunc(startup, func(s corev1.Taint) bool { return s.MatchTaint(&t) })
 		if transient {
-			b.notes.add(ruleTransientTaint, node.At, "Node/"+node.Name, "the taint "+t.Key+" marks a passing condition, so it is left out")
+			b.notes.add(fault.TransientTaint, node.At, "Node/"+node.Name, "the taint "+t.Key+" marks a passing condition, so it is left out")
 		}
 		return transient
 	})

@@ -9,13 +9,6 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// The rules of the notes on an inventory.
-const (
-	ruleAssumption     = "inventory-assumption"
-	ruleIgnored        = "inventory-ignored"
-	ruleTransientTaint = "transient-taint"
-)
-
 // notes gathers what has one cause into one note, at the first place where it was met: a dump may have thousands.
 type notes struct{ all []*note }
 
@@ -45,12 +38,12 @@ func (n *notes) add(rule string, at manifest.Span, example, message string) {
 
 // assume notes what was taken to be true of the subject, for want of a fact.
 func (n *notes) assume(at manifest.Span, subject, format string, args ...any) {
-	n.add(ruleAssumption, at, subject, fmt.Sprintf(format, args...))
+	n.add(fault.InventoryAssumption, at, subject, fmt.Sprintf(format, args...))
 }
 
 // ignore notes that the subject was left out, and why.
 func (n *notes) ignore(at manifest.Span, subject, reason string) {
-	n.add(ruleIgnored, at, subject, "left out, since "+reason)
+	n.add(fault.InventoryIgnored, at, subject, "left out, since "+reason)
 }
 
 func (n *notes) faults() []fault.Fault {

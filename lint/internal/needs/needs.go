@@ -10,6 +10,7 @@ import (
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/resize"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
@@ -105,8 +106,8 @@ func (s *search) obstacleIn(run *checker.Result, played []finding.Scenario) stri
 		return fmt.Sprintf("%s: its %s does not hold", outcome.Workload, outcome.Scenario)
 	}
 	for _, f := range run.Faults {
-		concentrated := (f.Rule == "single-zone" || f.Rule == "single-node") && f.Certainty == finding.Always
-		if f.Rule == "preempts" || concentrated && s.goal.Spread {
+		concentrated := (f.Rule == fault.SingleZone || f.Rule == fault.SingleNode) && f.Certainty == finding.Always
+		if f.Rule == fault.Preempts || concentrated && s.goal.Spread {
 			return tell(f)
 		}
 	}

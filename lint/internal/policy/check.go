@@ -102,7 +102,7 @@ func NamesField(f fault.Fault) bool {
 }
 
 func failure(r *Rule, object *manifest.Object, err error) fault.Fault {
-	f := fault.Fault{Rule: policyFailed, Object: object, Message: fmt.Sprintf("rule %s could not be run: %v", r.ID, err)}
+	f := fault.Fault{Rule: fault.PolicyFailed, Object: object, Message: fmt.Sprintf("rule %s could not be run: %v", r.ID, err)}
 	if object != nil {
 		f.Causes = append(f.Causes, fault.Cause{Object: object, Path: wholeObject})
 	}
@@ -116,7 +116,7 @@ func failure(r *Rule, object *manifest.Object, err error) fault.Fault {
 func withoutRepeatedFailures(faults []fault.Fault) []fault.Fault {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(faults, func(f fault.Fault) bool {
-		if f.Rule != policyFailed {
+		if f.Rule != fault.PolicyFailed {
 			return false
 		}
 		repeated := seen[f.Message]
@@ -127,7 +127,7 @@ func withoutRepeatedFailures(faults []fault.Fault) []fault.Fault {
 
 func (e *Engine) outOfTime(object *manifest.Object) fault.Fault {
 	return fault.Fault{
-		Rule: policyFailed, Object: object, Causes: []fault.Cause{{Object: object, Path: wholeObject}},
+		Rule: fault.PolicyFailed, Object: object, Causes: []fault.Cause{{Object: object, Path: wholeObject}},
 		Message: fmt.Sprintf("no rule was checked on this unit, because its policies ran past the time limit of %v", e.timeout),
 	}
 }

@@ -20,12 +20,6 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// The rules by which the engine reports on policies themselves.
-const (
-	policyFailed = "policy-failed"
-	policyNotRun = "policy-not-run"
-)
-
 const defaultTimeout = time.Minute
 
 // Options say which rules to run. The zero value runs the recommended ones.
@@ -187,7 +181,7 @@ func (e *Engine) define(r *Rule) error {
 // notRun records a policy that was found, and will not be run.
 func (e *Engine) notRun(severity finding.Severity, at manifest.Span, format string, args ...any) {
 	e.faults = append(e.faults, fault.Fault{
-		Rule: policyNotRun, Severity: severity, Message: fmt.Sprintf(format, args...), Causes: []fault.Cause{{At: at}},
+		Rule: fault.PolicyNotRun, Severity: severity, Message: fmt.Sprintf(format, args...), Causes: []fault.Cause{{At: at}},
 	})
 }
 

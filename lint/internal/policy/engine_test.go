@@ -351,7 +351,7 @@ func TestBuiltinRulesSurviveMistypedFields(t *testing.T) {
 					changed := slices.Clone(sound)
 					changed[i] = o.With(path, value)
 					faults, _ := alone.Check(t.Context(), Input{Objects: changed})
-					if j := slices.IndexFunc(faults, func(f fault.Fault) bool { return f.Rule == policyFailed }); j >= 0 {
+					if j := slices.IndexFunc(faults, func(f fault.Fault) bool { return f.Rule == fault.PolicyFailed }); j >= 0 {
 						t.Errorf("with %s: %v, %s", path, value, faults[j].Message)
 					}
 				}

@@ -32,9 +32,9 @@ func (c *cast) concentrate() {
 func (c *cast) concentrateOn(i int, key string, required, preferred []string) {
 	m, byNode := c.members[i], key == corev1.LabelHostname
 	for _, r := range c.decideOn(c.board, c.concentrationTrial(i, byNode)) {
-		rule, where := ruleSingleZone, "in one zone"
+		rule, where := fault.SingleZone, "in one zone"
 		if byNode {
-			rule, where = ruleSingleNode, "on one node"
+			rule, where = fault.SingleNode, "on one node"
 		}
 		if r.verdict == finding.Holds || r.verdict != finding.Always && slices.Contains(preferred, key) {
 			continue

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/placement"
 	"github.com/speclint/speclint/lint/internal/workload"
 )
@@ -37,7 +38,7 @@ func (p *play) noEligibleNode(m *member) *Fault {
 	} else if affinity := m.Pod.Spec.Affinity; affinity != nil && affinity.NodeAffinity != nil {
 		field = "affinity"
 	}
-	return m.fault(ruleNoEligibleNode, finding.Install, finding.Note, "no node is eligible, so it runs no pod", m.Field("leaves no node", field))
+	return m.fault(fault.DaemonSetNoNodes, finding.Install, finding.Note, "no node is eligible, so it runs no pod", m.Field("leaves no node", field))
 }
 
 // rollOutDaemons plays the rollouts of DaemonSets. With no surge, each new pod takes the place of the old. With it, each
@@ -117,7 +118,7 @@ func (p *play) starve(daemon *member, board *placement.Snapshot, casts []*cast) 
 		piled = append(piled, c.members...)
 		if node, crowded := board.Crowded(daemon.pod); crowded {
 			slices.Reverse(piled)
-			f := daemon.fault(ruleDaemonSetStarved, finding.Rollout, finding.Note,
+			f := daemon.fault(fault.DaemonSetStarved, finding.Rollout, finding.Note,
 				fmt.Sprintf("replicas of %s can fill a node, such as %s, so that its pod cannot be added or updated there", names(piled), node.Name),
 				daemon.Field("does not outrank them", "priorityClassName"))
 			f.Details = []string{"give it a higher priority, such as priorityClassName: system-node-critical, and it will preempt them"}

@@ -63,14 +63,14 @@ func (p *play) drain() {
 func (m *member) noteUnbudgetedDrain() {
 	m.note(Outcome{Scenario: finding.Drain, Verdict: finding.Holds, Fit: m.want, Want: m.want}, nil)
 	if m.Controller == workload.Pod {
-		f := m.fault(ruleDrainBlocked, finding.Drain, finding.Warning, "kubectl drain refuses to evict a pod that no controller would replace",
+		f := m.fault(fault.DrainBlocked, finding.Drain, finding.Warning, "kubectl drain refuses to evict a pod that no controller would replace",
 			fault.Cause{Object: m.Object, Path: []string{"kind"}, Label: "has no controller"})
 		f.Certainty, f.Event = finding.Always, "cannot delete Pods that declare no controller (use --force to override)"
 		m.note(Outcome{Scenario: finding.Drain, Verdict: finding.Always, Want: m.want}, f)
 		return
 	}
 	if i := slices.IndexFunc(m.Pod.Spec.Volumes, func(v corev1.Volume) bool { return v.EmptyDir != nil }); i >= 0 {
-		f := m.fault(ruleDrainBlocked, finding.Drain, finding.Note, "kubectl drain evicts its pods only with --delete-emptydir-data",
+		f := m.fault(fault.DrainBlocked, finding.Drain, finding.Note, "kubectl drain evicts its pods only with --delete-emptydir-data",
 			m.Field("is lost with the pod", "volumes", fmt.Sprint(i), "emptyDir"))
 		m.advice = append(m.advice, *f)
 	}
@@ -118,7 +118,7 @@ func (p *play) refusesAll(b *budget, guards map[*member][]*budget) bool {
 const evictionRefused = "Cannot evict pod as it would violate the pod's disruption budget"
 
 func (b *budget) fault(m *member, message string) *Fault {
-	f := m.fault(ruleDrainBlocked, finding.Drain, "", message, b.cause())
+	f := m.fault(fault.DrainBlocked, finding.Drain, "", message, b.cause())
 	f.Object, f.Budget, f.Event = b.Object, b.Budget, evictionRefused
 	return f
 }

@@ -58,7 +58,7 @@ func (c *cast) noteInstall(r ruling) {
 	switch {
 	case f != nil || r.verdict != finding.Holds:
 	case r.preempts:
-		m.records[finding.Install].fault = m.fault(rulePreempts, finding.Install, finding.Warning,
+		m.records[finding.Install].fault = m.fault(fault.Preempts, finding.Install, finding.Warning,
 			"fits only by evicting running pods of a lower priority", m.Field("outranks them", "priorityClassName"))
 	default:
 		c.checkEarlyBinding(m)
@@ -99,7 +99,7 @@ func (c *cast) checkEarlyBinding(m *member) {
 		if zone := node.Labels[corev1.LabelTopologyZone]; zone != "" {
 			where = "in " + zone
 		}
-		f := m.fault(ruleUnschedulable, finding.Install, finding.Warning, "a pod may stay Pending, as its volume can be bound "+where+", where it cannot run",
+		f := m.fault(fault.Unschedulable, finding.Install, finding.Warning, "a pod may stay Pending, as its volume can be bound "+where+", where it cannot run",
 			labelled(volume.Cause, "binds before the pod is scheduled"))
 		f.Certainty, f.Fit, f.Want = finding.Possible, new(m.want-1), new(m.want)
 		f.Details = []string{"the claim binds at once; with volumeBindingMode: WaitForFirstConsumer it would follow the pod"}

@@ -168,7 +168,7 @@ func (m *member) noteQuotaExceeded(room quotaRoom, others []*member) *Fault {
 	} else if m.Controller != workload.DaemonSet {
 		first = append(first, labelled(m.ReplicasCause, "asks for %d", m.want))
 	}
-	f := room.fault(m, ruleQuotaExceeded, finding.Install, room.pods, m.want,
+	f := room.fault(m, fault.QuotaExceeded, finding.Install, room.pods, m.want,
 		fmt.Sprintf("ResourceQuota/%s admits %s of %s%s", room.quota.Name, only(room.pods), m.pods(m.want), beside(others)), first...)
 	m.allowTurns(f)
 	if room.pods == 0 && len(f.Causes) > 2 {
@@ -182,13 +182,13 @@ func (m *member) noteQuotaDeadlock(room quotaRoom) {
 	if m.Strategy.KeepsOld {
 		lacking = "all the new pods beside the old"
 	}
-	room.fault(m, ruleRolloutDeadlock, finding.Rollout, room.pods, m.want,
+	room.fault(m, fault.RolloutDeadlock, finding.Rollout, room.pods, m.want,
 		fmt.Sprintf("the next rollout will hang: ResourceQuota/%s has no room for %s", room.quota.Name, lacking), rollout{member: m}.cause())
 }
 
 func (m *member) noteQuotaCeiling(room quotaRoom, others []*member) {
 	fit := m.want + room.pods
-	room.fault(m, ruleScaleOutBlocked, finding.Scale, fit, m.Autoscaler.Max,
+	room.fault(m, fault.ScaleOutBlocked, finding.Scale, fit, m.Autoscaler.Max,
 		fmt.Sprintf("ResourceQuota/%s admits %s of the %d replicas that its autoscaler may ask for%s", room.quota.Name, only(fit), m.Autoscaler.Max, beside(others)),
 		m.maxCause())
 }

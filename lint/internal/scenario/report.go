@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
@@ -15,33 +15,17 @@ import (
 	"github.com/speclint/speclint/lint/internal/workload"
 )
 
-const (
-	ruleUnschedulable    = "unschedulable"
-	ruleRolloutDeadlock  = "rollout-deadlock"
-	ruleScaleOutBlocked  = "scale-out-blocked"
-	ruleDrainBlocked     = "drain-blocked"
-	ruleZoneLoss         = "zone-loss"
-	ruleNodeLoss         = "node-loss"
-	ruleSingleZone       = "single-zone"
-	ruleSingleNode       = "single-node"
-	ruleQuotaExceeded    = "quota-exceeded"
-	rulePreempts         = "preempts"
-	ruleDaemonSetStarved = "daemonset-starved"
-	ruleNoEligibleNode   = "daemonset-no-nodes"
-	ruleUndecided        = "undecided"
-)
-
 // Rules returns the IDs of the rules that Play reports.
 func Rules() []string {
 	return []string{
-		ruleUnschedulable, ruleRolloutDeadlock, ruleScaleOutBlocked, ruleDrainBlocked, ruleZoneLoss, ruleNodeLoss, ruleSingleZone,
-		ruleSingleNode, ruleQuotaExceeded, rulePreempts, ruleDaemonSetStarved, ruleNoEligibleNode, ruleUndecided,
+		fault.Unschedulable, fault.RolloutDeadlock, fault.ScaleOutBlocked, fault.DrainBlocked, fault.ZoneLoss, fault.NodeLoss, fault.SingleZone,
+		fault.SingleNode, fault.QuotaExceeded, fault.Preempts, fault.DaemonSetStarved, fault.DaemonSetNoNodes, fault.Undecided,
 	}
 }
 
 var ruleOf = map[finding.Scenario]string{
-	finding.Install: ruleUnschedulable, finding.Rollout: ruleRolloutDeadlock, finding.Scale: ruleScaleOutBlocked, finding.Drain: ruleDrainBlocked,
-	finding.ZoneLoss: ruleZoneLoss, finding.NodeLoss: ruleNodeLoss,
+	finding.Install: fault.Unschedulable, finding.Rollout: fault.RolloutDeadlock, finding.Scale: fault.ScaleOutBlocked, finding.Drain: fault.DrainBlocked,
+	finding.ZoneLoss: fault.ZoneLoss, finding.NodeLoss: fault.NodeLoss,
 }
 
 func severityOf(name finding.Scenario, verdict finding.Verdict) finding.Severity {
@@ -110,7 +94,7 @@ func (c *cast) failure(name finding.Scenario, r ruling, s *story, describe func(
 }
 
 func (p *play) undecided(m *member, name finding.Scenario, question string) *Fault {
-	return m.fault(ruleUndecided, name, finding.Note, fmt.Sprintf("%d steps were not enough to decide %s", p.options.Steps, question),
+	return m.fault(fault.Undecided, name, finding.Note, fmt.Sprintf("%d steps were not enough to decide %s", p.options.Steps, question),
 		fault.Cause{Object: m.Object, Path: []string{"metadata", "name"}})
 }
 
@@ -134,7 +118,7 @@ func describeShortage(s placement.Shortage) string {
 			}
 		}
 		return fmt.Sprintf("together they have %d pods that each request at least %s, and the nodes that they can use have room for %d",
-			s.Need, list(size, len(size)), s.Have)
+			s.Need, suggest.AllOf(size, len(size)), s.Have)
 	}
 	return fmt.Sprintf("together they request %s %s, and the nodes that they can use have %s free",
 		cluster.Format(s.Resource, s.Need), s.Resource, cluster.Format(s.Resource, s.Have))
@@ -183,18 +167,7 @@ func names(members []*member) string {
 	for i, m := range members {
 		all[i] = m.String()
 	}
-	return list(all, 3)
-}
-
-// list joins at most so many items, and counts the rest.
-func list(items []string, most int) string {
-	switch {
-	case len(items) > most+1:
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
-	case len(items) > 1:
-		return strings.Join(items[:len(items)-1], ", ") + " and " + items[len(items)-1]
-	}
-	return strings.Join(items, "")
+	return suggest.AllOf(all, 3)
 }
 
 func beside(others []*member) string {

@@ -237,7 +237,7 @@ func (c *cast) checkAttachment(r rollout) {
 		if start.Count(r.old) < r.want || !slices.ContainsFunc(model.At(start).Placements(nil, r.next), func(move placement.Move) bool { return !move.Joins(r.old) }) {
 			continue
 		}
-		f := r.fault(ruleRolloutDeadlock, finding.Rollout, finding.Warning,
+		f := r.fault(fault.RolloutDeadlock, finding.Rollout, finding.Warning,
 			"the next rollout may hang: the surge pod can be scheduled on another node, while the old pod holds its ReadWriteOnce volume, and maxUnavailable is 0",
 			r.cause(), labelled(r.Volumes[at].Cause, "can be mounted on one node at a time"))
 		f.Certainty, f.Fit, f.Want = finding.Possible, new(0), new(r.want)

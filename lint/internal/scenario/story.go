@@ -7,6 +7,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/placement"
 )
@@ -137,7 +138,7 @@ func (s *story) stretch(steps []placement.Step) string {
 		who = "old " + who
 	}
 	if first.Action == placement.Remove {
-		return fmt.Sprintf("%s leaves %s", who, list(nodes, 6))
+		return fmt.Sprintf("%s leaves %s", who, suggest.AllOf(nodes, 6))
 	}
-	return fmt.Sprintf("%s starts on %s", who, list(nodes, 6))
+	return fmt.Sprintf("%s starts on %s", who, suggest.AllOf(nodes, 6))
 }

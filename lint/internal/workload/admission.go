@@ -53,7 +53,7 @@ func (b *builder) validatePod(d *draft) {
 	e := d.entry
 	if d.Unplaced == "" && !e.refused && len(e.gaps) == 0 && (len(d.Pod.Spec.Containers) == 0 || isFragment(e.value)) {
 		b.report(fault.Fault{
-			Rule: ruleInvalid, Severity: finding.Warning, Object: d.Object, Causes: []fault.Cause{d.Field("no container with an image", "containers")},
+			Rule: fault.InvalidManifest, Severity: finding.Warning, Object: d.Object, Causes: []fault.Cause{d.Field("no container with an image", "containers")},
 			Message: "cannot be created, since it has no container with an image; if it is a patch, exclude its file",
 		})
 		d.unplace("it is incomplete")

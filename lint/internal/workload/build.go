@@ -16,20 +16,9 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// The rules that Build reports under.
-const (
-	ruleInvalid          = "invalid-manifest"
-	ruleLimitRange       = "limit-range"
-	ruleMissingReference = "missing-reference"
-	rulePodSecurity      = "pod-security"
-	ruleQuota            = "quota-exceeded"
-	// RuleNotChecked marks the faults that say which workloads were left unchecked, wholly or in part, and why.
-	RuleNotChecked = "not-checked"
-)
-
 // Rules lists the rules that Build reports under.
 func Rules() []string {
-	return []string{ruleInvalid, ruleLimitRange, ruleMissingReference, RuleNotChecked, rulePodSecurity, ruleQuota}
+	return []string{fault.InvalidManifest, fault.LimitRange, fault.MissingReference, fault.NotChecked, fault.PodSecurity, fault.QuotaExceeded}
 }
 
 // DefaultMaxReplicas is the most replicas of one workload that are placed, unless Options say otherwise.
@@ -153,7 +142,7 @@ func (b *builder) refuse(d *draft, rule, message string, causes ...fault.Cause) 
 }
 
 func (b *builder) notChecked(object *manifest.Object, severity finding.Severity, message string, cause fault.Cause) {
-	b.report(fault.Fault{Rule: RuleNotChecked, Severity: severity, Object: object, Message: message, Causes: []fault.Cause{cause}})
+	b.report(fault.Fault{Rule: fault.NotChecked, Severity: severity, Object: object, Message: message, Causes: []fault.Cause{cause}})
 }
 
 func (b *builder) namespaceOf(object *manifest.Object) string {
@@ -189,3 +178,6 @@ func valueOr[T any](pointer *T, fallback T) T {
 	}
 	return *pointer
 }
+
+// mostListed is the number of names that a message spells out before it counts the rest.
+const mostListed = 5

@@ -153,5 +153,5 @@ func (s shelf[T]) missing(kind, name string) string {
 	if nearest, ok := suggest.Nearest(name, names); ok {
 		return message + "; did you mean " + nearest + "?"
 	}
-	return message + "; it has " + enumerate(names)
+	return message + "; it has " + suggest.AllOf(names, mostListed)
 }

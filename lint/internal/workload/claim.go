@@ -69,7 +69,7 @@ func (b *builder) admitClaim(e *entry, c claim) bool {
 	before := len(b.set.Faults)
 	if class, _ := b.classOf(c.spec); class != "" && c.spec.VolumeName == "" && b.catalog.storageClasses.lacks(class) && len(b.store().byClass[class]) == 0 {
 		b.report(fault.Fault{
-			Rule: ruleMissingReference, Object: e.Object, Message: b.catalog.storageClasses.missing("StorageClass", class),
+			Rule: fault.MissingReference, Object: e.Object, Message: b.catalog.storageClasses.missing("StorageClass", class),
 			Causes: []fault.Cause{below(c.classAt, "no such class")},
 		})
 		return false
@@ -80,7 +80,7 @@ func (b *builder) admitClaim(e *entry, c claim) bool {
 	for _, item := range b.limitItems(e.namespace, corev1.LimitTypePersistentVolumeClaim, func(*entry) bool { return false }) {
 		for _, found := range item.breaches(corev1.ResourceRequirements{Requests: c.spec.Resources.Requests}) {
 			b.report(fault.Fault{
-				Rule: ruleLimitRange, Object: e.Object, Message: found.message("claim "+c.name, item),
+				Rule: fault.LimitRange, Object: e.Object, Message: found.message("claim "+c.name, item),
 				Causes: []fault.Cause{below(c.at, "is refused", "resources", "requests", "storage"), found.cause(item)},
 			})
 		}

@@ -99,7 +99,7 @@ func (b *builder) unknownField(e *entry, cause fault.Cause, message string) {
 	}
 	cause.Label = "unknown field"
 	b.report(fault.Fault{
-		Rule: ruleInvalid, Severity: finding.Warning, Object: e.Object, Causes: []fault.Cause{cause},
+		Rule: fault.InvalidManifest, Severity: finding.Warning, Object: e.Object, Causes: []fault.Cause{cause},
 		Message: brief(cause.Path) + " " + message,
 		Details: []string{"kubectl refuses an object with an unknown field; Helm warns, and the field has no effect"},
 	})
@@ -118,7 +118,7 @@ func (b *builder) invalidValue(e *entry, cause fault.Cause, message string) {
 func (b *builder) invalid(e *entry, cause fault.Cause, message string) {
 	e.refused = true
 	cause.Label = cmp.Or(cause.Label, "the API server refuses this")
-	b.report(fault.Fault{Rule: ruleInvalid, Object: e.Object, Message: brief(cause.Path) + " " + message, Causes: []fault.Cause{cause}})
+	b.report(fault.Fault{Rule: fault.InvalidManifest, Object: e.Object, Message: brief(cause.Path) + " " + message, Causes: []fault.Cause{cause}})
 }
 
 // brief prints a path without the keys that lead to the pod's spec, since a finding shows the line too.

@@ -74,7 +74,7 @@ func (b *builder) defaultResources(d *draft, path manifest.Path, c *corev1.Conta
 		if request, limit := c.Resources.Requests[name], limits[name]; !limited && request.Cmp(limit) > 0 {
 			message := fmt.Sprintf("container %s has a %s request of %s, above the default limit of %s that LimitRange/%s gives it; state a limit",
 				c.Name, name, &request, &limit, item.name)
-			b.refuse(d, ruleLimitRange, message,
+			b.refuse(d, fault.LimitRange, message,
 				d.Field("has no limit of its own", path.Field("resources", "requests", string(name))...), below(item.at, "gives the default", "default", string(name)))
 		}
 	}
@@ -92,7 +92,7 @@ func withDefaults(lists ...corev1.ResourceList) corev1.ResourceList {
 }
 
 func (b *builder) refuseBreach(d *draft, subject string, path manifest.Path, item limitItem, found breach) {
-	b.refuse(d, ruleLimitRange, found.message(subject, item),
+	b.refuse(d, fault.LimitRange, found.message(subject, item),
 		d.Field("is refused", path.Field("resources", found.side, string(found.resource))...), found.cause(item))
 }
 

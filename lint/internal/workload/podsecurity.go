@@ -35,7 +35,7 @@ func (b *builder) checkPodSecurity(d *draft) {
 			source.EmptyDir = &corev1.EmptyDirVolumeSource{}
 		}
 	}
-	f := fault.Fault{Rule: rulePodSecurity, Object: d.Object}
+	f := fault.Fault{Rule: fault.PodSecurity, Object: d.Object}
 	var reasons []string
 	for _, result := range podSecurity().EvaluatePod(level, &d.template.ObjectMeta, d.Pod.Spec) {
 		if !result.Allowed {

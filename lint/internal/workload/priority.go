@@ -6,6 +6,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 
+	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/podspec"
 )
 
@@ -25,7 +26,7 @@ func (b *builder) applyPriority(d *draft) {
 		d.Pod.Priority, policy = class.value.Value, class.value.PreemptionPolicy
 	case name == "":
 	case classes.lacks(name):
-		b.refuse(d, ruleMissingReference, classes.missing("PriorityClass", name), d.Field("no such class", "priorityClassName"))
+		b.refuse(d, fault.MissingReference, classes.missing("PriorityClass", name), d.Field("no such class", "priorityClassName"))
 		return
 	default:
 		d.PriorityUnknown = true
@@ -33,7 +34,7 @@ func (b *builder) applyPriority(d *draft) {
 	d.NeverPreempts = valueOr(policy, "") == corev1.PreemptNever
 	if stated := valueOr(spec.Priority, 0); stated != 0 && stated != d.Pod.Priority && !d.PriorityUnknown && (name != "" || classes.complete) {
 		message := fmt.Sprintf("priority is %d, but only a PriorityClass can set it, and that gives %d; use priorityClassName", stated, d.Pod.Priority)
-		b.refuse(d, ruleInvalid, message, d.Field("admission refuses this", "priority"))
+		b.refuse(d, fault.InvalidManifest, message, d.Field("admission refuses this", "priority"))
 	}
 }
 

@@ -53,7 +53,7 @@ func (b *builder) countObjects(q quota, t *tenancy) cluster.Resources {
 	for _, name := range slices.Sorted(maps.Keys(tallies)) {
 		if count := tallies[name]; count.refused != nil {
 			b.report(fault.Fault{
-				Rule: ruleQuota, Certainty: finding.Always, Object: count.refused.Object, Fit: &count.fit, Want: &count.want,
+				Rule: fault.QuotaExceeded, Certainty: finding.Always, Object: count.refused.Object, Fit: &count.fit, Want: &count.want,
 				Message: fmt.Sprintf("exceeds ResourceQuota/%s: %s would be %s, and is limited to %s",
 					q.name, name, cluster.Format(name, used[name]), cluster.Format(name, hard[name])),
 				Causes: []fault.Cause{count.refused.costCause(name), boundCause(q, name)},

@@ -8,6 +8,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	podresources "k8s.io/component-helpers/resource"
 
+	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
@@ -32,8 +33,8 @@ func (b *builder) checkQuotaNeeds(d *draft) {
 	for _, q := range quotas {
 		for path, c := range containersOf(d.Pod.Spec) {
 			if missing := unstated(q.value.Spec.Hard, c.Resources); len(missing) > 0 {
-				message := fmt.Sprintf("ResourceQuota/%s refuses every pod: container %s must specify %s", q.name, c.Name, enumerate(missing))
-				b.refuseByQuota(d, message, d.Field("lacks "+enumerate(missing), path.Field("resources")...), boundCause(q, corev1.ResourceName(missing[0])))
+				message := fmt.Sprintf("ResourceQuota/%s refuses every pod: container %s must specify %s", q.name, c.Name, suggest.AllOf(missing, mostListed))
+				b.refuseByQuota(d, message, d.Field("lacks "+suggest.AllOf(missing, mostListed), path.Field("resources")...), boundCause(q, corev1.ResourceName(missing[0])))
 				return
 			}
 		}
@@ -72,7 +73,7 @@ func (b *builder) refuseByQuota(d *draft, message string, causes ...fault.Cause)
 	if d.Controller == DaemonSet {
 		want = b.eligibleNodes(d.Pod)
 	}
-	b.report(fault.Fault{Rule: ruleQuota, Certainty: finding.Always, Object: d.Object, Message: message, Fit: new(0), Want: new(max(want, 1)), Causes: causes})
+	b.report(fault.Fault{Rule: fault.QuotaExceeded, Certainty: finding.Always, Object: d.Object, Message: message, Fit: new(0), Want: new(max(want, 1)), Causes: causes})
 	d.unplace("admission refuses its pods")
 }
 

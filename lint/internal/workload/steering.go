@@ -42,7 +42,7 @@ func (b *builder) applyRuntimeClass(d *draft) {
 	name := valueOr(spec.RuntimeClassName, "")
 	class, found := classes.find("", name)
 	if name != "" && classes.lacks(name) {
-		b.refuse(d, ruleMissingReference, classes.missing("RuntimeClass", name), d.Field("no such class", "runtimeClassName"))
+		b.refuse(d, fault.MissingReference, classes.missing("RuntimeClass", name), d.Field("no such class", "runtimeClassName"))
 	}
 	if !found || b.dependOn(d, class.entry) {
 		return
@@ -82,7 +82,7 @@ func (b *builder) mergeSelector(d *draft, selector map[string]string, giver stri
 			d.moves = append(d.moves, move{from: manifest.Path{"nodeSelector", key}, to: source, whole: true})
 		} else if own != selector[key] {
 			message := fmt.Sprintf("nodeSelector has %s=%s, but %s sets it to %s", key, own, giver, selector[key])
-			b.refuse(d, ruleInvalid, message, d.Field("selects "+own, "nodeSelector", key), below(source, "selects "+selector[key]))
+			b.refuse(d, fault.InvalidManifest, message, d.Field("selects "+own, "nodeSelector", key), below(source, "selects "+selector[key]))
 		}
 	}
 	spec.NodeSelector = merged(spec.NodeSelector, selector)

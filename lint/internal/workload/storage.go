@@ -10,6 +10,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 
+	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint/internal/workload/schema"
 )
 
@@ -102,7 +103,7 @@ func (b *builder) volumeFor(c claim) Volume {
 		b.bindFree(&v, c, name)
 	case c.spec.StorageClassName == nil && name == "":
 		v.Supplies, v.Missing = nil, fmt.Sprintf("claim %s names no StorageClass, and the cluster has no default one; it has %s",
-			c.name, enumerate(b.catalog.storageClasses.names()))
+			c.name, suggest.AllOf(b.catalog.storageClasses.names(), mostListed))
 	}
 	return v
 }

@@ -1,0 +1,41 @@
+package fault
+
+// The IDs of the rules that Go code reports. Each has a folder in rules/, with its page and its default severity.
+// The rules that rendering reports are in package manifest.
+const (
+	// From admission.
+	InvalidManifest  = "invalid-manifest"
+	LimitRange       = "limit-range"
+	MissingReference = "missing-reference"
+	PodSecurity      = "pod-security"
+	QuotaExceeded    = "quota-exceeded"
+	// NotChecked says which workloads were left unchecked, wholly or in part, and why.
+	NotChecked = "not-checked"
+
+	// From the scenarios.
+	Unschedulable    = "unschedulable"
+	RolloutDeadlock  = "rollout-deadlock"
+	ScaleOutBlocked  = "scale-out-blocked"
+	DrainBlocked     = "drain-blocked"
+	ZoneLoss         = "zone-loss"
+	NodeLoss         = "node-loss"
+	SingleZone       = "single-zone"
+	SingleNode       = "single-node"
+	Preempts         = "preempts"
+	DaemonSetStarved = "daemonset-starved"
+	DaemonSetNoNodes = "daemonset-no-nodes"
+	Undecided        = "undecided"
+
+	// From reading an inventory.
+	InventoryAssumption = "inventory-assumption"
+	InventoryIgnored    = "inventory-ignored"
+	TransientTaint      = "transient-taint"
+
+	// From running policies.
+	PolicyFailed = "policy-failed"
+	PolicyNotRun = "policy-not-run"
+
+	// From the linter itself.
+	InternalError = "internal-error"
+	UnusedIgnore  = "unused-ignore"
+)
