@@ -12,15 +12,17 @@ import (
 
 func ExampleLint() {
 	ctx := context.Background()
-	rendered, err := render.Render(ctx, []string{"charts/shop"}, render.Options{Dir: "../examples"})
+	const dir = "../examples"
+	inventory, err := lint.ReadInventory(ctx, []string{"clusters/prod.yaml"}, lint.InventoryOptions{Dir: dir})
 	if err != nil {
 		log.Fatal(err)
 	}
-	inventory, err := lint.ReadInventory(ctx, []string{"clusters/prod.yaml"}, lint.InventoryOptions{Dir: "../examples"})
+	// A chart may render differently for each version of Kubernetes, so it is given the cluster's.
+	rendered, err := render.Render(ctx, []string{"charts/shop"}, render.Options{Dir: dir, KubeVersion: inventory.Kubernetes()})
 	if err != nil {
 		log.Fatal(err)
 	}
-	report, err := lint.Lint(ctx, rendered.Units, lint.Options{Inventory: inventory, Skipped: rendered.Skipped})
+	report, err := lint.Lint(ctx, rendered.Units, lint.Options{Dir: dir, Inventory: inventory, Skipped: rendered.Skipped})
 	if err != nil {
 		log.Fatal(err)
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -24,10 +25,12 @@ type ignores struct {
 	prefix   string
 	readFile func(string) ([]byte, error)
 
-	mu sync.Mutex // guards the two maps while jobs run
+	mu sync.Mutex // guards comments, commented and unread while jobs run
 	// comments are by file. commented has the rules that they name, by unit.
 	comments  map[string][]ignore.Comment
 	commented map[*manifest.Unit]map[string]bool
+	// unread lists the source files whose comments could not be read.
+	unread []manifest.Skip
 
 	used map[use]bool
 }
@@ -46,7 +49,12 @@ func newIgnores(engine *policy.Engine, opts Options) (*ignores, error) {
 		comments: map[string][]ignore.Comment{}, commented: map[*manifest.Unit]map[string]bool{}, used: map[use]bool{},
 	}
 	if s.readFile == nil {
-		s.readFile = os.ReadFile
+		s.readFile = func(name string) ([]byte, error) {
+			if filepath.IsAbs(name) {
+				return os.ReadFile(name)
+			}
+			return os.ReadFile(filepath.Join(opts.Dir, name))
+		}
 	}
 	for _, entry := range s.config {
 		if err := s.validate(entry); err != nil {

@@ -1,6 +1,8 @@
 package lint
 
 import (
+	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -14,8 +16,9 @@ import (
 func (s *ignores) collect(j *job) {
 	for _, unit := range j.units {
 		files := slices.DeleteFunc(slices.Clone(unit.Files), func(file string) bool { return isChartExtra(unit, file) })
+		read := func(file string) []ignore.Comment { return s.commentsIn(unit, file) }
 		rules := map[string]bool{}
-		for _, comment := range slices.Concat(parallel.Map(files, s.commentsIn)...) {
+		for _, comment := range slices.Concat(parallel.Map(files, read)...) {
 			for _, rule := range comment.Rules {
 				rules[rule] = true
 			}
@@ -26,19 +29,25 @@ func (s *ignores) collect(j *job) {
 	}
 }
 
-func (s *ignores) commentsIn(file string) []ignore.Comment {
+func (s *ignores) commentsIn(unit *manifest.Unit, file string) []ignore.Comment {
 	s.mu.Lock()
 	comments, ok := s.comments[file]
 	s.mu.Unlock()
 	if ok {
 		return comments
 	}
-	// A file that has been rendered and cannot be read by its name lies in an archive, where nobody writes comments.
-	if text, err := s.readFile(file); err == nil {
+	text, err := s.readFile(file)
+	if err == nil {
 		comments = ignore.Comments(file, text)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if err != nil && shouldBeReadable(unit, file) {
+		if failed, ok := errors.AsType[*fs.PathError](err); ok {
+			err = failed.Err
+		}
+		s.unread = append(s.unread, manifest.Skip{Path: file, Reason: "its ignore comments could not be read: " + err.Error()})
+	}
 	s.comments[file] = comments
 	return comments
 }
@@ -57,4 +66,13 @@ func inChart(unit *manifest.Unit, file string) bool {
 		}
 	}
 	return false
+}
+
+// shouldBeReadable reports whether a failure to read one of a unit's files is news. It is not for a file in a packaged
+// chart, where nobody writes an ignore, nor for a file that rendering has already reported.
+func shouldBeReadable(unit *manifest.Unit, file string) bool {
+	reported := func(p manifest.Problem) bool {
+		return p.Rule == manifest.RenderFailed && (p.At.File == file || len(unit.Objects) == 0)
+	}
+	return !strings.Contains(file, ".tgz/") && !slices.ContainsFunc(unit.Problems, reported)
 }

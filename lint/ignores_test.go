@@ -159,3 +159,15 @@ metadata: {name: caches.example.com}
 	expect(t, report)
 	equal(t, "the ignored count", report.Summary.Ignored, 1)
 }
+
+func TestSourceThatCannotBeReadIsListed(t *testing.T) {
+	r := newRepo(t, "-- app.yaml --\n"+slip)
+	opts := only("suspicious-quantity")
+	opts.Dir = t.TempDir()
+	report, err := lint.Lint(t.Context(), r.units(), opts)
+	check(t, err)
+	skipped := report.Summary.Skipped
+	if len(skipped) != 1 || skipped[0].Path != "app.yaml" || !strings.HasPrefix(skipped[0].Reason, "its ignore comments could not be read: ") {
+		t.Errorf("got %v", skipped)
+	}
+}

@@ -29,7 +29,7 @@ func Lint(ctx context.Context, units []*manifest.Unit, opts Options) (*Report, e
 	if err != nil {
 		return nil, err
 	}
-	report := summarize(results, opts)
+	report := summarize(results, slices.Concat(opts.Skipped, l.ignores.unread))
 	entries := l.sift(results, report)
 	if !opts.NoFixes {
 		if err := l.addFixes(ctx, entries); err != nil {

@@ -37,7 +37,10 @@ type Options struct {
 	// Prefix is the path from the repository's root to the directory that spans are relative to. With it, a finding has
 	// the same fingerprint from whichever directory it is linted.
 	Prefix string
-	// ReadFile returns a source file by the name that spans give it, to find its ignore comments. Nil is os.ReadFile.
+	// Dir is the directory that spans are relative to: the Dir that the units were rendered with.
+	Dir string
+	// ReadFile returns a source file by the name that spans give it, to find its ignore comments. Nil reads from Dir.
+	// A file that cannot be read is listed in Summary.Skipped.
 	ReadFile func(name string) ([]byte, error)
 
 	// Detail is the least severity that is worth tracing to a line and finding fixes for. Findings below it are still

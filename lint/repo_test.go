@@ -77,7 +77,7 @@ func (r repo) inventory() *lint.Inventory {
 // options fills in what opts needs to read the repo.
 func (r repo) options(opts lint.Options) lint.Options {
 	opts.Inventory = r.inventory()
-	opts.ReadFile = func(name string) ([]byte, error) { return os.ReadFile(r.path(name)) }
+	opts.Dir = r.dir
 	if opts.Policies == nil {
 		opts.Policies = recommended()
 	}

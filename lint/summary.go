@@ -14,8 +14,8 @@ import (
 )
 
 // summarize returns a report that has all but its findings.
-func summarize(results []*result, opts Options) *Report {
-	report := &Report{Version: reportVersion, Summary: Summary{Skipped: append([]manifest.Skip{}, opts.Skipped...)}}
+func summarize(results []*result, skipped []manifest.Skip) *Report {
+	report := &Report{Version: reportVersion, Summary: Summary{Skipped: append([]manifest.Skip{}, skipped...)}}
 	summary, described := &report.Summary, map[string]bool{}
 	for _, r := range results {
 		summary.Units += len(r.units)
