@@ -22,20 +22,25 @@ func (p *problem) affinityConstraints() []constraint {
 	var constraints []constraint
 	for i, term := range affinityOf(w) {
 		at := p.spec("affinity", "podAffinity", required, strconv.Itoa(i))
-		constraints = append(constraints, p.constraintAt(at, "ties the pod to others", func() []remedy { return p.affinityRemedies(at, term) })...)
+		constraints = append(constraints, p.constraintAt(at, "ties the pod to others", func() []remedy {
+			return p.affinityRemedies(at, term)
+		})...)
 	}
 	for i, term := range antiAffinityOf(w) {
 		at := p.spec("affinity", "podAntiAffinity", required, strconv.Itoa(i))
-		constraints = append(constraints, p.constraintAt(at, "keeps pods apart", func() []remedy { return p.antiAffinityRemedies(at, term) })...)
+		constraints = append(constraints, p.constraintAt(at, "keeps pods apart", func() []remedy {
+			return p.antiAffinityRemedies(at, term)
+		})...)
 	}
-	for _, other := range p.run.Placed() {
+	for _, other := range p.current.run.Placed() {
 		for i, term := range antiAffinityOf(other) {
 			if other == w || !selectsPods(term.LabelSelector, w) {
 				continue
 			}
-			at := p.fieldOf(other.Field("", "affinity", "podAntiAffinity", required, strconv.Itoa(i)))
+			at := p.current.fieldOf(other.Field("", "affinity", "podAntiAffinity", required, strconv.Itoa(i)))
 			constraints = append(constraints, p.constraintAt(at, "keeps "+w.String()+" away", func() []remedy {
-				return on(at, propose(loosens, soften(at), "make the anti-affinity of %s on %s preferred, not required", other, term.TopologyKey))
+				return remediesOn(at, propose(loosens, makePreferred(at),
+					"make the anti-affinity of %s on %s preferred, not required", other, term.TopologyKey))
 			})...)
 		}
 	}
@@ -62,56 +67,60 @@ func selectsPods(selector *metav1.LabelSelector, w *workload.Workload) bool {
 }
 
 func (p *problem) affinityRemedies(at field, term corev1.PodAffinityTerm) []remedy {
-	proposals := p.rekey(at, term.TopologyKey)
+	candidates := p.rekey(at, term.TopologyKey)
 	if term.LabelSelector != nil {
 		for _, key := range slices.Sorted(maps.Keys(term.LabelSelector.MatchLabels)) {
-			proposals = append(proposals, relabel(at.child("labelSelector", "matchLabels", key), term.LabelSelector.MatchLabels[key], p.podLabels())...)
+			candidates = append(candidates,
+				relabel(at.child("labelSelector", "matchLabels", key), term.LabelSelector.MatchLabels[key], p.podLabels())...)
 		}
 	}
-	return on(at, append(proposals, propose(loosens, soften(at), "make the pod affinity on %s preferred, not required", term.TopologyKey))...)
+	return remediesOn(at, append(candidates, propose(loosens, makePreferred(at),
+		"make the pod affinity on %s preferred, not required", term.TopologyKey))...)
 }
 
 func (p *problem) antiAffinityRemedies(at field, term corev1.PodAffinityTerm) []remedy {
-	var proposals []proposal
+	var candidates []candidate
 	if selectsPods(term.LabelSelector, p.fault.Workload) {
-		proposals = p.byRevision(at, term.MatchLabelKeys, "anti-affinity on "+term.TopologyKey)
+		candidates = p.byRevision(at, term.MatchLabelKeys, "anti-affinity on "+term.TopologyKey)
 		// A spread counts only the pod's own namespace.
 		if len(term.Namespaces) == 0 && term.NamespaceSelector == nil {
-			proposals = append(proposals, p.spreadInstead(at, term))
+			candidates = append(candidates, p.spreadInstead(at, term))
 		}
 	}
-	return on(at, append(proposals, propose(loosens, soften(at), "make the anti-affinity on %s preferred, not required", term.TopologyKey))...)
+	return remediesOn(at, append(candidates, propose(loosens, makePreferred(at),
+		"make the anti-affinity on %s preferred, not required", term.TopologyKey))...)
 }
 
 // spreadInstead proposes a spread in place of an anti-affinity term: one per domain while there are domains enough,
 // and evenly beyond that.
-func (p *problem) spreadInstead(at field, term corev1.PodAffinityTerm) proposal {
+func (p *problem) spreadInstead(at field, term corev1.PodAffinityTerm) candidate {
 	if p.spreadOn(term.TopologyKey, corev1.DoNotSchedule) >= 0 {
 		return propose(keeps, at.remove(), "remove the anti-affinity on %s, and leave it to the spread on that key", term.TopologyKey)
 	}
 	spread := evenSpread(term.TopologyKey, term.LabelSelector)
 	spread.MatchLabelKeys = term.MatchLabelKeys
-	swap := inTurn(p.addSpread(spread, at.child("labelSelector")), at.remove())
+	swap := inOrder(p.addSpread(spread, at.child("labelSelector")), at.remove())
 	return propose(keeps, swap, "spread on %s instead, with maxSkew: 1 and nodeTaintsPolicy: Honor", term.TopologyKey)
 }
 
 // byRevision proposes that a term or a spread count only the pods of its own revision, for a rollout's sake.
-func (p *problem) byRevision(at field, keys []string, what string) []proposal {
+func (p *problem) byRevision(at field, keys []string, what string) []candidate {
 	const hash = appsv1.DefaultDeploymentUniqueLabelKey
 	if p.fault.Scenario != finding.Rollout || p.fault.Workload.Object.Kind != "Deployment" || slices.Contains(keys, hash) {
 		return nil
 	}
-	return []proposal{propose(keeps, at.child("matchLabelKeys").add(hash), "add matchLabelKeys: [%s] to the %s", hash, what).automaticIf(true)}
+	return []candidate{propose(keeps, at.child("matchLabelKeys").add(hash),
+		"add matchLabelKeys: [%s] to the %s", hash, what).automaticIf(true)}
 }
 
-// soften makes a required term a preferred one. It copies what was written, which may hold placeholders.
-func soften(at field) edit {
-	return func(d draft) draft {
+// makePreferred makes a required term a preferred one. It copies what was written, which may hold placeholders.
+func makePreferred(at field) edit {
+	return func(d edited) edited {
 		// An operator's switch for a required term leaves a preferred one when it is removed.
 		if term := at.in(d); term != nil && term.Kind == yaml.MappingNode {
 			list := at.parent().parent().child(preferred)
 			added := list.next(d)
-			d = inTurn(added.child("weight").set(fullWeight), added.child("podAffinityTerm").set(term))(list.add(struct{}{})(d))
+			d = inOrder(added.child("weight").set(fullWeight), added.child("podAffinityTerm").set(term))(list.add(struct{}{})(d))
 		}
 		return at.remove()(d)
 	}

@@ -53,28 +53,30 @@ func dropAll(constraints []constraint) edit {
 	for _, c := range slices.Backward(constraints) {
 		edits = append(edits, c.drop)
 	}
-	return inTurn(edits...)
+	return inOrder(edits...)
 }
 
 // spec returns a field of the pod's spec, in the workload that has the fault.
-func (p *problem) spec(path ...string) field { return p.fieldOf(p.fault.Workload.Field("", path...)) }
+func (p *problem) spec(path ...string) field {
+	return p.current.fieldOf(p.fault.Workload.Field("", path...))
+}
 
 // constraintAt returns the constraint that a field is, or none if the author did not write it: admission adds some.
 func (p *problem) constraintAt(f field, label string, remedies func() []remedy) []constraint {
-	if f.in(p.draft) == nil {
+	if f.in(p.current.edited) == nil {
 		return nil
 	}
 	return []constraint{{cause: p.causeAt(f, label), drop: f.remove(), remedies: remedies}}
 }
 
 func (p *problem) causeAt(f field, label string) fault.Cause {
-	return fault.Cause{Object: p.objects[f.object], Path: f.path, Label: label}
+	return fault.Cause{Object: p.current.objects[f.object], Path: f.path, Label: label}
 }
 
-// on returns remedies that are all on the topic of one field.
-func on(f field, proposals ...proposal) []remedy {
-	remedies := make([]remedy, len(proposals))
-	for i, proposed := range proposals {
+// remediesOn returns remedies that are all on the topic of one field.
+func remediesOn(f field, candidates ...candidate) []remedy {
+	remedies := make([]remedy, len(candidates))
+	for i, proposed := range candidates {
 		remedies[i] = proposed.remedy(f.topic())
 	}
 	return remedies

@@ -36,7 +36,8 @@ func subjectOf(t *testing.T, c cases.Case) Subject {
 	w := checker.Input{Objects: must(manifest.Parse("app.yaml", []byte(c.App)))}
 	w.Namespaces = slices.Repeat([]string{"default"}, len(w.Objects))
 	var err error
-	if w.Cluster, _, err = inventory.Read(t.Context(), []string{"-"}, inventory.Options{Stdin: strings.NewReader(c.Inventory)}); err != nil {
+	w.Cluster, _, err = inventory.Read(t.Context(), []string{"-"}, inventory.Options{Stdin: strings.NewReader(c.Inventory)})
+	if err != nil {
 		t.Fatalf("%s: %v\n%s", c.Name, err, c.Inventory)
 	}
 	run := w.Admit()
@@ -68,7 +69,7 @@ func TestEveryFixOfTheCasesWorks(t *testing.T) {
 			faults, fixed, fixes = faults+1, fixed+min(1, len(advice.Fixes)), fixes+len(advice.Fixes)
 			for j, fix := range advice.Fixes {
 				edited += min(1, len(fix.Edits))
-				after := applied(c, fix, advice.drafts[j])
+				after := applied(c, fix, advice.edited[j])
 				if problem := stillWrong(f.Fault, before.Run, subjectOf(t, after).Run); problem != "" {
 					t.Errorf("%s: after %q there is %s\n%s\n%s", c.Name, fix.Description, problem, after.Inventory, after.App)
 				}
@@ -83,7 +84,7 @@ func TestEveryFixOfTheCasesWorks(t *testing.T) {
 }
 
 // applied returns a case with a fix's edits made, or where it has none, with its draft written out.
-func applied(c cases.Case, fix finding.Fix, d draft) cases.Case {
+func applied(c cases.Case, fix finding.Fix, d edited) cases.Case {
 	if len(fix.Edits) > 0 {
 		var edits []yamlfile.Edit
 		for _, edit := range fix.Edits {
@@ -110,7 +111,7 @@ func stillWrong(fixed fault.Fault, before, after *checker.Result) string {
 	known := faultsOf(before)
 	for _, f := range faultsOf(after) {
 		old := slices.ContainsFunc(known, func(was fault.Fault) bool { return name(was) == name(f) && was.Severity.AtLeast(f.Severity) })
-		if name(f) == name(fixed) && (f.Certainty == "") == (fixed.Certainty == "") || f.Severity != finding.Note && !old {
+		if name(f) == name(fixed) && isAdvisory(f) == isAdvisory(fixed) || f.Severity != finding.Note && !old {
 			return name(f) + ": " + f.Message
 		}
 	}

@@ -26,7 +26,7 @@ func (p *problem) containers() []container {
 	add := func(list string, containers []corev1.Container) {
 		for i, c := range containers {
 			if resources := p.fault.Workload.Field("", list, strconv.Itoa(i), "resources"); resources.Object != nil {
-				written = append(written, container{c, p.spec(list, strconv.Itoa(i), "ports"), p.fieldOf(resources)})
+				written = append(written, container{c, p.spec(list, strconv.Itoa(i), "ports"), p.current.fieldOf(resources)})
 			}
 		}
 	}
@@ -54,10 +54,10 @@ func (p *problem) portConstraints() []constraint {
 	}
 	drop := at.remove()
 	for _, port := range ports {
-		drop = inTurn(drop, port.remove())
+		drop = inOrder(drop, port.remove())
 	}
 	return []constraint{{cause: p.causeAt(at, "takes a port of the node"), drop: drop, remedies: func() []remedy {
-		return on(at, propose(drops, drop, "remove %s, and reach the pods through a Service", what))
+		return remediesOn(at, propose(drops, drop, "remove %s, and reach the pods through a Service", what))
 	}}}
 }
 
@@ -81,7 +81,7 @@ func (r request) set(amount int64) edit {
 	if !r.isExact() {
 		return requested.set(value)
 	}
-	return func(d draft) draft {
+	return func(d edited) edited {
 		if requested.in(d) != nil {
 			d = requested.set(value)(d)
 		}
@@ -126,11 +126,11 @@ func (p *problem) requestConstraints() []constraint {
 		}
 		largest := requests[0]
 		at := largest.resources.child("requests", string(name))
-		if at.in(p.draft) == nil {
+		if at.in(p.current.edited) == nil {
 			at = largest.resources.child("limits", string(name))
 		}
 		constraints = append(constraints, constraint{
-			cause: p.causeAt(at, "asks for "+cluster.Format(name, largest.amount)), drop: inTurn(drop...),
+			cause: p.causeAt(at, "asks for "+cluster.Format(name, largest.amount)), drop: inOrder(drop...),
 			remedies: func() []remedy { return []remedy{p.lowerRequest(largest)} },
 		})
 	}
@@ -142,14 +142,14 @@ func (p *problem) lowerRequest(r request) remedy {
 	step := resize.Step(r.name, 2*r.amount)
 	steps := int((r.amount + step - 1) / step)
 	format := "lower the %s request%s %s"
-	if !r.isExact() && r.resources.child("requests", string(r.name)).in(p.draft) == nil {
+	if !r.isExact() && r.resources.child("requests", string(r.name)).in(p.current.edited) == nil {
 		format = "lower the %s request%s %s, by stating one"
 	}
-	return ladder(r.resources.topic(), loosens, 1, steps-(steps+3)/4, func(n int) proposal {
+	return sizedRemedy(r.resources.topic(), loosens, 1, steps-(steps+3)/4, func(n int) candidate {
 		amount, cost := int64(steps-n)*step, loosens
 		if amount*2 < r.amount {
 			cost = drops
 		}
-		return propose(cost, r.set(amount), format, r.name, r.of, shiftOf(r.name, r.amount, amount))
+		return propose(cost, r.set(amount), format, r.name, r.of, amountChangeOf(r.name, r.amount, amount))
 	})
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// editsBetween returns the edits of source files that turn one draft into another, or none if plain edits cannot.
+// editsBetween returns the edits of source files that turn one copy into another, or none if plain edits cannot.
 // An inventory describes the cluster, and to edit it would not change that.
-func editsBetween(from, to draft) []manifest.Edit {
+func editsBetween(from, to edited) []manifest.Edit {
 	if from.cluster != to.cluster || slices.Contains(to.objects, nil) {
 		return nil
 	}
@@ -53,7 +53,8 @@ func disjoint(edits []manifest.Edit) []manifest.Edit {
 		// A field is added after the last of its mapping. If that one's lines are removed, it takes their place.
 		last := &apart[len(apart)-1]
 		lines, adds := strings.CutPrefix(edit.Text, "\n")
-		if !adds || edit.Line != edit.EndLine || edit.Column != edit.EndColumn || last.Text != "" || last.Column != 1 || last.EndColumn != 1 {
+		if !adds || edit.Line != edit.EndLine || edit.Column != edit.EndColumn || last.Text != "" || last.Column != 1 ||
+			last.EndColumn != 1 {
 			return nil
 		}
 		last.Text = lines + "\n"

@@ -1,9 +1,9 @@
 // Package fix proposes remedies for the checker's findings, and keeps those that it has seen to work.
 //
-// It first finds the constraints that are to blame. Their remedies, and those that suit the scenario, are then tried
-// from the one that keeps most of the author's intent to the one that keeps least. Each is tried on a draft, a changed
-// copy of the objects and the cluster, by playing the scenarios again: on an excerpt while it is worked out, and once
-// on the whole.
+// For each fault it first finds the constraints that are to blame, such as one anti-affinity term. It then tries the
+// remedies for those constraints, and those that suit the scenario, starting with the one that keeps most of the
+// author's intent. To try a remedy, it edits a copy of the objects and the cluster and simulates the scenarios again.
+// The search runs on a subset of the objects, which is quick, and each fix is then verified once on all of them.
 package fix
 
 import (
@@ -19,18 +19,19 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// mostFixes are offered for a finding. One that gives up an intent is offered only to reach leastFixes.
+// A finding gets at most mostFixes fixes. A fix that gives up a constraint or replicas is offered only if the finding
+// would otherwise have fewer than leastFixes.
 const mostFixes, leastFixes = 3, 2
 
-// A Subject is a world in which faults were found.
+// A Subject is what Find works on: the objects and cluster that were checked, and the result of checking them.
 type Subject struct {
 	Input checker.Input
 	Run   *checker.Result
 	// Previous is what runs in the cluster now, if that is known to differ from Run.
 	Previous *workload.Set
-	// PolicyFaults are what Policies finds in World.
+	// PolicyFaults are what Policies finds in Input.
 	PolicyFaults []fault.Fault
-	// Policies, if set, checks the given objects of a world, or all if there are none.
+	// Policies, if set, runs the rules on the objects in only, or on all objects if only is empty.
 	Policies func(ctx context.Context, w checker.Input, run *checker.Result, only []*manifest.Object) ([]fault.Fault, error)
 	// LossMatters is set if a lost node or zone can bring a warning or an error about, and not just a note.
 	LossMatters bool
@@ -38,7 +39,7 @@ type Subject struct {
 	Severity func(f fault.Fault, placement *scenario.Fault) finding.Severity
 }
 
-// Result is what Find has to say about a fault.
+// A Result holds the fixes for one fault, and the constraints that cause it.
 type Result struct {
 	// Fixes are checked, and the best comes first.
 	Fixes []finding.Fix
@@ -47,43 +48,47 @@ type Result struct {
 	// CutShort is set if the search was not finished, because earlier faults had used up the work that is allowed.
 	CutShort bool
 
-	// drafts has what each of Fixes leads to.
-	drafts []draft
+	// edited[i] is the objects and the cluster after Fixes[i].
+	edited []edited
 }
 
-// Find returns advice on each of some faults of s.Run. The work is bounded, so those that matter most should come first.
+// Find returns a Result for each of the given faults of s.Run. The work is bounded, so the faults that matter most
+// should come first.
 func Find(ctx context.Context, s Subject, faults []*scenario.Fault) ([]Result, error) {
-	whole := newTrials(ctx, s, &meter{})
-	advice := make([]Result, len(faults))
+	whole := newFinder(ctx, s, &workLimit{})
+	results := make([]Result, len(faults))
 	for i, f := range faults {
-		if f.Workload == nil || f.Object == nil || f.Rule == fault.Undecided || f.Scenario == finding.Drain && f.Certainty == "" {
+		if f.Workload == nil || f.Object == nil || f.Rule == fault.Undecided || f.Scenario == finding.Drain && isAdvisory(f.Fault) {
 			continue
 		}
-		if whole.allow(s.Run, s.Severity(f.Fault, f)) {
-			advice[i] = whole.problemOf(f).advise()
+		if whole.work.allow(s.Run, s.Severity(f.Fault, f)) {
+			results[i] = whole.problemOf(f).findFixes()
 		}
-		if advice[i].CutShort = whole.exhausted; whole.err != nil {
-			return nil, whole.err
-		}
-	}
-	return advice, nil
-}
-
-// advise works on an excerpt, unless the other workloads turn out to matter, which they do where room is short.
-func (p *problem) advise() Result {
-	if e := p.excerpt(); e != nil {
-		if advice := e.search(e.verify); !e.misleads {
-			return advice
+		results[i].CutShort = whole.work.exhausted
+		if whole.work.err != nil {
+			return nil, whole.work.err
 		}
 	}
-	return p.search(func(solved solution) (draft, bool) { return solved.draft, true })
+	return results, nil
 }
 
-// search tries the remedies in order. verify has the last word on each, and gives its draft of the whole subject.
-func (p *problem) search(verify func(solution) (draft, bool)) Result {
-	p.count, p.offered = 0, map[string]bool{}
+// findFixes searches on a subset of the objects. If the other workloads turn out to matter, as they do where the nodes
+// are nearly full, it searches again on all objects.
+func (p *problem) findFixes() Result {
+	if e := p.subset(); e != nil {
+		if result := e.part.search(e.verify); !e.misleads {
+			return result
+		}
+	}
+	return p.search(func(solved verified) (edited, bool) { return solved.edited, true })
+}
+
+// search tries the remedies in order. verify accepts or rejects each one that works, and returns all of the subject's
+// objects with its edits made.
+func (p *problem) search(verify func(verified) (edited, bool)) Result {
+	p.finder.work.trials, p.offered = 0, map[string]bool{}
 	remedies, blame := p.remedies()
-	var found []solution
+	var found []verified
 	for _, r := range remedies {
 		if p.offered[r.topic] || len(found) >= mostFixes && r.rank >= found[mostFixes-1].rank {
 			continue
@@ -97,31 +102,34 @@ func (p *problem) search(verify func(solution) (draft, bool)) Result {
 		}
 		if ok {
 			p.offered[r.topic], found = true, append(found, solved)
-			slices.SortStableFunc(found, func(a, b solution) int { return cmp.Compare(a.rank, b.rank) })
+			slices.SortStableFunc(found, func(a, b verified) int { return cmp.Compare(a.rank, b.rank) })
 		}
 	}
-	advice := Result{Blame: blame}
+	result := Result{Blame: blame}
 	for i, solved := range found {
 		if i < mostFixes && (solved.rank < drops || !enough(found[:i])) {
-			advice.Fixes, advice.drafts = append(advice.Fixes, p.present(solved)), append(advice.drafts, solved.whole)
+			result.Fixes, result.edited = append(result.Fixes, p.present(solved)), append(result.edited, solved.whole)
 		}
 	}
-	return advice
+	return result
 }
 
-// enough reports whether the best solutions leave no call for one that gives up an intent.
-func enough(best []solution) bool {
+// enough reports whether there are enough good fixes that none is needed which gives up a constraint.
+func enough(best []verified) bool {
 	return len(best) >= leastFixes || len(best) > 0 && best[0].automatic
 }
 
-// present turns a solution into a fix.
-func (p *problem) present(solved solution) finding.Fix {
+// present turns a verified candidate into the fix that is reported.
+func (p *problem) present(solved verified) finding.Fix {
 	fix := finding.Fix{Description: solved.text, Checked: true}
-	caveat := p.wayIn(solved.played)
+	caveat := p.rolloutCaveat(solved.simulated)
 	if caveat != "" {
 		fix.Description += "; " + caveat
 	}
-	fix.Edits = editsBetween(p.start.draft, solved.draft)
+	fix.Edits = editsBetween(p.finder.original.edited, solved.edited)
 	fix.Automatic = len(fix.Edits) > 0 && solved.automatic && caveat == ""
 	return fix
 }
+
+// isAdvisory reports whether a fault is only advice, such as a note on emptyDir, and not the failure of a scenario.
+func isAdvisory(f fault.Fault) bool { return f.Certainty == "" }

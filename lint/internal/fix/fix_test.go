@@ -67,6 +67,7 @@ func describe(advice Result) string {
 }
 
 func TestFind(t *testing.T) {
+	const rollOutWith = "running pods keep their anti-affinity and can hang this change, so roll it out once with "
 	const karpenter = `
 apiVersion: karpenter.sh/v1
 kind: NodePool
@@ -82,20 +83,23 @@ spec:
 	for _, test := range []struct{ name, inventory, app, want string }{
 		{"a rollout, and the way in", pools("name: w, count: 3"), deployment("replicas: 3", apart), `
 auto set maxUnavailable: 1
-edit add matchLabelKeys: [pod-template-hash] to the anti-affinity on kubernetes.io/hostname; running pods keep their anti-affinity and can hang this change, so roll it out once with maxUnavailable: 1
+edit add matchLabelKeys: [pod-template-hash] to the anti-affinity on kubernetes.io/hostname; ` + rollOutWith + `maxUnavailable: 1
 grow pool "w" from 3 to 4 nodes`},
 		{"a spare node for the surge pod", pools("name: w, count: 2"), deployment("replicas: 3", apart), `
-edit spread on kubernetes.io/hostname instead, with maxSkew: 1 and nodeTaintsPolicy: Honor; running pods keep their anti-affinity and can hang this change, so roll it out once with strategy: Recreate
+edit spread on kubernetes.io/hostname instead, with maxSkew: 1 and nodeTaintsPolicy: Honor; ` + rollOutWith + `strategy: Recreate
 grow pool "w" from 2 to 4 nodes (with 3, a rollout could hang)`},
 		{"a pool's max", pools("name: w, count: 3, max: 5"), deployment("replicas: 6", apart), `
 raise max from 5 to 6 in pool "w"`},
 		{"all the limits that are in the way", karpenter, deployment("replicas: 6", apart), `
 raise limits.cpu from 8 to 12 and limits.memory from 32Gi to 45Gi in pool "default"`},
-		{"a misspelt value", pools("name: w, count: 2, labels: {tier: backend}"), deployment("replicas: 1", "nodeSelector: {tier: backnd}"), `
+		{"a misspelt value", pools("name: w, count: 2, labels: {tier: backend}"), deployment("replicas: 1",
+			"nodeSelector: {tier: backnd}"), `
 auto select tier: backend in place of tier: backnd`},
-		{"a value that is like another, and no slip", pools("name: w, count: 2, labels: {gpu: a100}"), deployment("replicas: 1", "nodeSelector: {gpu: v100}"), `
+		{"a value that is like another, and no typo", pools("name: w, count: 2, labels: {gpu: a100}"), deployment("replicas: 1",
+			"nodeSelector: {gpu: v100}"), `
 edit select gpu: a100 in place of gpu: v100`},
-		{"a key with an old prefix", pools("name: w, count: 2"), deployment("replicas: 1", "nodeSelector:\n        beta.example/arch: amd64"), `
+		{"a key with an old prefix", pools("name: w, count: 2"), deployment("replicas: 1",
+			"nodeSelector:\n        beta.example/arch: amd64"), `
 auto select kubernetes.io/arch: amd64 in place of beta.example/arch: amd64`},
 		{"a label that no node has", pools("name: w, count: 2"), deployment("replicas: 1", "nodeSelector: {team: shop}"), `
 label the nodes of pool "w" with team: shop
@@ -105,11 +109,14 @@ edit remove team: shop from the nodeSelector`},
 auto select tier: backend in place of tier: backnd, and tolerate own=yes:NoSchedule`},
 		{"a fault that the fix brings to light", pools(`name: w, count: 1, taints: ["own:NoSchedule"]`), deployment("replicas: 1", apart), `
 auto tolerate own:NoSchedule, and set maxUnavailable: 1 (no replica then runs during a rollout)`},
-		{"the control plane is not tolerated", pools(`name: cp, count: 2, taints: ["node-role.kubernetes.io/control-plane:NoSchedule"]`, "name: w, count: 1"),
+		{"the control plane is not tolerated", pools(`name: cp, count: 2, taints: ["node-role.kubernetes.io/control-plane:NoSchedule"]`,
+			"name: w, count: 1"),
 			deployment("replicas: 6"), `
 grow pool "w" from 1 to 2 nodes
 edit lower the cpu request from 500m to 300m`},
-		{"the control plane, for a pod that selects it", pools(`name: cp, count: 2, labels: {role: cp}, taints: ["node-role.kubernetes.io/control-plane:NoSchedule"]`, "name: w, count: 1"),
+		{"the control plane, for a pod that selects it",
+			pools(`name: cp, count: 2, labels: {role: cp}, taints: ["node-role.kubernetes.io/control-plane:NoSchedule"]`,
+				"name: w, count: 1"),
 			deployment("replicas: 1", "nodeSelector: {role: cp}"), `
 auto tolerate node-role.kubernetes.io/control-plane:NoSchedule`},
 		{"the taint of the device that the pod asks for",
@@ -117,9 +124,11 @@ auto tolerate node-role.kubernetes.io/control-plane:NoSchedule`},
 			strings.Replace(deployment("replicas: 1"), "requests: {cpu: 500m}", "limits: {nvidia.com/gpu: 1}", 1), `
 auto tolerate nvidia.com/gpu:NoSchedule`},
 		{"room that an unrelated workload takes", pools("name: w, count: 2"),
-			deployment("replicas: 3", apart) + "---\n" + strings.ReplaceAll(deployment("replicas: 6\n  strategy: {type: Recreate}"), "web", "api"), `
+			deployment("replicas: 3", apart) + "---\n" + strings.ReplaceAll(deployment("replicas: 6\n  strategy: {type: Recreate}"),
+				"web", "api"), `
 grow pool "w" from 2 to 4 nodes`},
-		{"a quota of the inventory", pools("name: w, count: 3") + "---\n{apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: default}, spec: {hard: {pods: 3}}}",
+		{"a quota of the inventory", pools("name: w, count: 3") +
+			"---\n{apiVersion: v1, kind: ResourceQuota, metadata: {name: q, namespace: default}, spec: {hard: {pods: 3}}}",
 			deployment("replicas: 5"), `
 raise pods from 3 to 5 in ResourceQuota/q`},
 	} {
@@ -131,7 +140,8 @@ raise pods from 3 to 5 in ResourceQuota/q`},
 				t.Fatalf("got\n%swant it to start with%s", got, test.want)
 			}
 			for i, fix := range advice.Fixes {
-				if problem := stillWrong(firstSerious(t, s).Fault, s.Run, subjectOf(t, applied(c, fix, advice.drafts[i])).Run); problem != "" {
+				after := subjectOf(t, applied(c, fix, advice.edited[i]))
+				if problem := stillWrong(firstSerious(t, s).Fault, s.Run, after.Run); problem != "" {
 					t.Errorf("after %q there is %s", fix.Description, problem)
 				}
 			}
@@ -153,8 +163,10 @@ pools:
 		{"the control plane, to a pod that selects an operating system", pools(controlPlane, "name: w, count: 1"),
 			deployment("replicas: 2", "nodeSelector: {kubernetes.io/os: linux}", apart), "tolerate"},
 		{"a GPU node, to a pod that asks for no GPU", gpus, deployment("replicas: 3"), "tolerate"},
-		{"a node that is not ready", pools(`name: w, count: 2, taints: ["node.kubernetes.io/not-ready:NoSchedule"]`), deployment("replicas: 1"), "tolerate"},
-		{"one of two taints, unasked", pools(`name: a, count: 2, taints: ["a:NoSchedule"]`, `name: b, count: 2, taints: ["b:NoSchedule"]`), deployment("replicas: 1"), "auto"},
+		{"a node that is not ready", pools(`name: w, count: 2, taints: ["node.kubernetes.io/not-ready:NoSchedule"]`),
+			deployment("replicas: 1"), "tolerate"},
+		{"one of two taints, unasked", pools(`name: a, count: 2, taints: ["a:NoSchedule"]`,
+			`name: b, count: 2, taints: ["b:NoSchedule"]`), deployment("replicas: 1"), "auto"},
 		{"a tenth of the replicas", pools("name: w, count: 1"), deployment("replicas: 40"), "lower replicas"},
 		{"fewer replicas, to survive a loss", pools("name: w, count: 3, zones: [a, b, c]"), deployment("replicas: 10"), "lower replicas"},
 		{"a fifth of the request", pools("name: w, count: 2"), large, "lower the cpu"},
@@ -175,9 +187,11 @@ pools:
 func TestWorkIsBoundedAndTheFirstFaultsAreServed(t *testing.T) {
 	var app []string
 	for i := range 400 {
-		app = append(app, strings.ReplaceAll(strings.Replace(deployment("replicas: 2", apart), "500m", "1m", 1), "web", fmt.Sprint("web", i)))
+		app = append(app, strings.ReplaceAll(strings.Replace(deployment("replicas: 2", apart), "500m", "1m", 1),
+			"web", fmt.Sprint("web", i)))
 	}
-	s := subjectOf(t, cases.Case{Inventory: strings.Replace(pools("name: w, count: 1"), "cpu: 2", "pods: 1000", 1), App: strings.Join(app, "---\n")})
+	s := subjectOf(t, cases.Case{Inventory: strings.Replace(pools("name: w, count: 1"), "cpu: 2", "pods: 1000", 1), App: strings.Join(app,
+		"---\n")})
 	faults := make([]*scenario.Fault, len(s.Run.Faults))
 	for i := range faults {
 		faults[i] = &s.Run.Faults[i]
@@ -215,9 +229,10 @@ func TestFixThatAPolicyRefusesIsNotOffered(t *testing.T) {
 }
 
 func TestEditsKeepPlaceholders(t *testing.T) {
-	c := cases.Case{Inventory: pools("name: w, count: 2"), App: strings.ReplaceAll(deployment("replicas: 3", apart), "app: web", `app: "${APP}"`)}
+	c := cases.Case{Inventory: pools("name: w, count: 2"), App: strings.ReplaceAll(deployment("replicas: 3", apart),
+		"app: web", `app: "${APP}"`)}
 	advice := adviceOn(t, subjectOf(t, c))
-	got := applied(c, advice.Fixes[0], advice.drafts[0]).App
+	got := applied(c, advice.Fixes[0], advice.edited[0]).App
 	if _, spread, _ := strings.Cut(got, "topologySpreadConstraints"); !strings.Contains(spread, "${APP}") || strings.Contains(got, "xAPP") {
 		t.Errorf("got\n%swant a spread that selects ${APP}", got)
 	}
@@ -225,7 +240,8 @@ func TestEditsKeepPlaceholders(t *testing.T) {
 
 func TestFollowUpOnAnotherWorkloadNamesIt(t *testing.T) {
 	web := strings.Replace(deployment("replicas: 2"), "500m", "1200m", 1)
-	advice := adviceOn(t, subjectOf(t, cases.Case{Inventory: pools("name: w, count: 3"), App: strings.ReplaceAll(web, "web", "api") + "---\n" + web}))
+	advice := adviceOn(t, subjectOf(t,
+		cases.Case{Inventory: pools("name: w, count: 3"), App: strings.ReplaceAll(web, "web", "api") + "---\n" + web}))
 	if got := describe(advice); !strings.Contains(got, "from 1200m to 1000m, and for Deployment/api set maxUnavailable: 1") {
 		t.Errorf("got\n%s", got)
 	}
@@ -233,10 +249,12 @@ func TestFollowUpOnAnotherWorkloadNamesIt(t *testing.T) {
 
 func TestNodePoolRemedies(t *testing.T) {
 	const spot = `{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: default}, spec: {template: {spec: {requirements: [
-		{key: karpenter.sh/capacity-type, operator: In, values: [spot]}, {key: karpenter.k8s.aws/instance-family, operator: In, values: [m6i]}]}}}}`
+		{key: karpenter.sh/capacity-type, operator: In, values: [spot]}, {key: karpenter.k8s.aws/instance-family, operator: In,
+			values: [m6i]}]}}}}`
 	for selector, want := range map[string]string{
-		"karpenter.sh/capacity-type: on-demand":  `let pool "default" launch on-demand nodes too`,
-		"karpenter.k8s.aws/instance-family: m6j": "select karpenter.k8s.aws/instance-family: m6i in place of karpenter.k8s.aws/instance-family: m6j",
+		"karpenter.sh/capacity-type: on-demand": `let pool "default" launch on-demand nodes too`,
+		"karpenter.k8s.aws/instance-family: m6j": "select karpenter.k8s.aws/instance-family: m6i " +
+			"in place of karpenter.k8s.aws/instance-family: m6j",
 	} {
 		advice := adviceOn(t, subjectOf(t, cases.Case{Inventory: spot, App: deployment("replicas: 1", "nodeSelector: {"+selector+"}")}))
 		if len(advice.Fixes) == 0 || advice.Fixes[0].Description != want {
@@ -255,7 +273,8 @@ spec:
 `
 	c := cases.Case{Inventory: pools("name: w, count: 3"), App: deployment("replicas: 2") + budget + "  minAvailable: 90%\n# end\n"}
 	advice := adviceOn(t, subjectOf(t, c))
-	if got, want := applied(c, advice.Fixes[0], draft{}).App, deployment("replicas: 2")+budget+"  maxUnavailable: 1\n# end\n"; got != want {
+	want := deployment("replicas: 2") + budget + "  maxUnavailable: 1\n# end\n"
+	if got := applied(c, advice.Fixes[0], edited{}).App; got != want {
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }

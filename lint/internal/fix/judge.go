@@ -10,64 +10,68 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// clears screens an edit: it plays only the fault's scenario, and asks only whether the fault is gone.
+// clears is the quick test of an edit: it simulates only the fault's scenario, and asks only whether the fault is gone.
 func (p *problem) clears(e edit) bool {
-	if !p.mayTry() {
+	if !p.finder.work.mayTry() {
 		return false
 	}
-	after := p.play(inTurn(p.before, e, p.after)(p.draft), p.subjectIndex(), scenario.Options{Only: []finding.Scenario{p.fault.Scenario}}, true)
+	changed := inOrder(p.before, e, p.after)(p.current.edited)
+	after := p.finder.simulate(changed, p.workloadIndex(), scenario.Options{Only: []finding.Scenario{p.fault.Scenario}}, true)
 	return after != nil && p.goneFrom(after)
 }
 
-// confirm plays the scenarios on a draft, and returns nil unless the fault is gone from it.
-func (p *problem) confirm(e edit) *played {
-	if !p.mayTry() {
+// confirm makes an edit and simulates all the scenarios that matter. It returns nil unless the fault is gone.
+func (p *problem) confirm(e edit) *simulated {
+	if !p.finder.work.mayTry() {
 		return nil
 	}
-	if after := p.play(e(p.draft), p.subjectIndex(), scenario.Options{Only: p.scenarios}, p.large()); after != nil && p.goneFrom(after) {
+	after := p.finder.simulate(e(p.current.edited), p.workloadIndex(), scenario.Options{Only: p.scenarios}, p.finder.large())
+	if after != nil && p.goneFrom(after) {
 		return after
 	}
 	return nil
 }
 
-// goneFrom reports whether a draft is known to be rid of the fault. That it is not reported is not enough: a workload
-// that cannot be installed, or whose search ran out of steps, has no other findings.
-func (p *problem) goneFrom(after *played) bool {
-	w, mine := p.subjectIndex(), p.keyOf(p.fault.Fault)
-	if after.verdict(w, finding.Install) != finding.Holds && p.verdict(w, finding.Install) == finding.Holds ||
+// goneFrom reports whether a simulation proves that the fault is gone. That the fault is not reported is not enough: a
+// workload that cannot be installed, or whose search ran out of steps, has no other findings.
+func (p *problem) goneFrom(after *simulated) bool {
+	w, mine := p.workloadIndex(), p.current.keyOf(p.fault.Fault)
+	if after.verdict(w, finding.Install) != finding.Holds && p.current.verdict(w, finding.Install) == finding.Holds ||
 		after.verdict(w, p.fault.Scenario) == finding.Undecided {
 		return false
 	}
 	return !slices.ContainsFunc(after.run.Faults, func(f scenario.Fault) bool {
 		k := after.keyOf(f.Fault)
 		// The same fault may pass from a workload to its budget, or to another that it shares a quota or the nodes with.
-		passed := f.Workload != nil && after.index[f.Workload.Object] == w || !p.faults[k] && p.fault.Scenario == finding.Install
-		moved := k.rule == mine.rule && k.advice == mine.advice && passed
-		return k == mine || moved || slices.Contains(p.settled, k)
+		passed := f.Workload != nil && after.index[f.Workload.Object] == w || !p.current.faults[k] && p.fault.Scenario == finding.Install
+		moved := k.rule == mine.rule && k.advisory == mine.advisory && passed
+		return k == mine || moved || slices.Contains(p.cleared, k)
 	})
 }
 
-// judge reports whether a draft has no warning or error that the subject lacks. If it has one that is the checker's,
-// for which there may be a remedy, it returns that. bearing are the objects that the change may bear on, or nil.
-func (p *problem) judge(after *played, bearing []*manifest.Object) (newFault *scenario.Fault, clean bool) {
+// judge reports whether a simulation has no warning or error that the subject lacks. If the checker found a new one,
+// for which there may be a remedy, judge returns it. related has the objects that the edit can affect, or is nil if
+// that is not known.
+func (p *problem) judge(after *simulated, related []*manifest.Object) (newFault *scenario.Fault, clean bool) {
 	for i, f := range after.run.Faults {
-		severity := p.subject.Severity(f.Fault, &after.run.Faults[i])
-		if severity.AtLeast(finding.Warning) && !p.known[after.keyOf(f.Fault)].severity.AtLeast(severity) {
+		severity := p.finder.subject.Severity(f.Fault, &after.run.Faults[i])
+		if severity.AtLeast(finding.Warning) && !p.finder.known[after.keyOf(f.Fault)].severity.AtLeast(severity) {
 			return &after.run.Faults[i], false
 		}
 	}
 	var faults []fault.Fault
-	if p.subject.Policies != nil {
-		only := p.objectsToJudge(after, bearing)
-		p.spent += perJudged * cmp.Or(len(only), len(after.objects))
-		if faults, p.err = p.subject.Policies(p.ctx, after.world, after.run, only); p.err != nil {
+	if p.finder.subject.Policies != nil {
+		only := p.objectsToJudge(after, related)
+		p.finder.work.spent += perJudged * cmp.Or(len(only), len(after.objects))
+		faults, p.finder.work.err = p.finder.subject.Policies(p.finder.ctx, after.input, after.run, only)
+		if p.finder.work.err != nil {
 			return nil, false
 		}
 	}
-	found := map[key]badness{}
-	p.tally(found, after, slices.Concat(after.run.Set.Faults, faults))
+	found := map[faultKey]severityCount{}
+	p.finder.countFaults(found, after, slices.Concat(after.run.Set.Faults, faults))
 	for k, now := range found {
-		if was := p.known[k]; now.count > was.count || !was.severity.AtLeast(now.severity) {
+		if was := p.finder.known[k]; now.count > was.count || !was.severity.AtLeast(now.severity) {
 			return nil, false
 		}
 	}
@@ -75,28 +79,29 @@ func (p *problem) judge(after *played, bearing []*manifest.Object) (newFault *sc
 }
 
 // objectsToJudge returns the objects that the policies should see again, or nil for all.
-func (p *problem) objectsToJudge(after *played, bearing []*manifest.Object) []*manifest.Object {
-	if !p.large() {
+func (p *problem) objectsToJudge(after *simulated, related []*manifest.Object) []*manifest.Object {
+	if !p.finder.large() {
 		return nil
 	}
-	if bearing != nil {
-		return bearing
+	if related != nil {
+		return related
 	}
 	var objects []*manifest.Object
 	for i, object := range after.objects {
-		if object != nil && (object != p.start.objects[i] || i == p.subjectIndex()) {
+		if object != nil && (object != p.finder.original.objects[i] || i == p.workloadIndex()) {
 			objects = append(objects, object)
 		}
 	}
 	return objects
 }
 
-// tally adds the warnings and errors among a draft's faults to counts.
-func (t *trials) tally(counts map[key]badness, p *played, faults []fault.Fault) {
+// countFaults adds the warnings and errors among the faults of a simulation to counts.
+func (t *finder) countFaults(counts map[faultKey]severityCount, p *simulated, faults []fault.Fault) {
 	for _, f := range faults {
 		if severity := t.subject.Severity(f, nil); severity.AtLeast(finding.Warning) {
 			b := counts[p.keyOf(f)]
-			if b.count++; severity.AtLeast(b.severity) {
+			b.count++
+			if severity.AtLeast(b.severity) {
 				b.severity = severity
 			}
 			counts[p.keyOf(f)] = b
@@ -106,7 +111,7 @@ func (t *trials) tally(counts map[key]badness, p *played, faults []fault.Fault) 
 
 // isCleanAfter reports whether an edit is a whole fix.
 func (p *problem) isCleanAfter(e edit) bool {
-	after := p.confirm(inTurn(p.before, e, p.after))
+	after := p.confirm(inOrder(p.before, e, p.after))
 	if after == nil {
 		return false
 	}

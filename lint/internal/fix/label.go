@@ -33,12 +33,12 @@ func (p *problem) nodeLabels() labelsInUse {
 
 func (p *problem) podLabels() labelsInUse {
 	in := labelsInUse{}
-	for _, w := range p.run.Set.Workloads {
+	for _, w := range p.current.run.Set.Workloads {
 		if w.Pod != nil {
 			in.add(w.Pod.Labels)
 		}
 	}
-	for _, pod := range p.run.Cluster.Pods {
+	for _, pod := range p.current.run.Cluster.Pods {
 		in.add(pod.Labels)
 	}
 	return in
@@ -47,12 +47,12 @@ func (p *problem) podLabels() labelsInUse {
 // A guess is a label that is in use, and may be the one that was meant.
 type guess struct {
 	key, value string
-	// slip is set if the label that was written is surely a slip for this one.
-	slip bool
+	// typo is set if the label that was written is surely a typo for this one.
+	typo bool
 }
 
-func (g guess) propose(e edit, format string, args ...any) proposal {
-	if g.slip {
+func (g guess) propose(e edit, format string, args ...any) candidate {
+	if g.typo {
 		return propose(corrects, e, format, args...).automaticIf(true)
 	}
 	return propose(loosens, e, format, args...)
@@ -94,7 +94,7 @@ func (in labelsInUse) meant(key, value string) []guess {
 	values := slices.Sorted(maps.Keys(in[key]))
 	if nearest, ok := suggest.Nearest(value, values); ok {
 		_, rival := suggest.Nearest(value, slices.DeleteFunc(values, func(v string) bool { return v == nearest }))
-		return []guess{{key, nearest, !rival && isSlip(key, value, nearest)}}
+		return []guess{{key, nearest, !rival && isTypo(key, value, nearest)}}
 	}
 	if len(values) == 1 {
 		return []guess{{key, values[0], false}}
@@ -108,8 +108,8 @@ func (in labelsInUse) meant(key, value string) []guess {
 	return guesses[:min(len(guesses), 2)]
 }
 
-// isSlip tells a misspelling from a different thing with a like name: arm64 and amd64, or v100 and a100.
-func isSlip(key, written, meant string) bool {
+// isTypo tells a misspelling from a different thing with a like name: arm64 and amd64, or v100 and a100.
+func isTypo(key, written, meant string) bool {
 	switch {
 	case strings.EqualFold(written, meant):
 		return true
@@ -124,23 +124,24 @@ func sameLetters(a, b string) bool {
 }
 
 // relabel proposes the labels that an entry of a map, such as a node selector, may have been meant to be.
-func relabel(entry field, value string, in labelsInUse) []proposal {
-	var proposals []proposal
+func relabel(entry field, value string, in labelsInUse) []candidate {
+	var candidates []candidate
 	for _, g := range in.meant(entry.name(), value) {
 		e := entry.parent().child(g.key).set(g.value)
 		if g.key != entry.name() {
-			e = inTurn(e, entry.remove())
+			e = inOrder(e, entry.remove())
 		}
-		proposals = append(proposals, g.propose(e, "select %s: %s in place of %s: %s", g.key, g.value, entry.name(), value))
+		candidates = append(candidates, g.propose(e, "select %s: %s in place of %s: %s", g.key, g.value, entry.name(), value))
 	}
-	return proposals
+	return candidates
 }
 
 // rekey proposes the node label that the topologyKey of a term or a spread was meant to be.
-func (p *problem) rekey(term field, key string) []proposal {
+func (p *problem) rekey(term field, key string) []candidate {
 	meant, ok := p.nodeLabels().meantKey(key)
 	if !ok {
 		return nil
 	}
-	return []proposal{propose(corrects, term.child("topologyKey").set(meant), "use topologyKey: %s in place of %s", meant, key).automaticIf(true)}
+	return []candidate{propose(corrects, term.child("topologyKey").set(meant),
+		"use topologyKey: %s in place of %s", meant, key).automaticIf(true)}
 }

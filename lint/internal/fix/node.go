@@ -28,11 +28,13 @@ func (p *problem) nodeConstraints() []constraint {
 	for _, key := range slices.Sorted(maps.Keys(spec.NodeSelector)) {
 		entry, value := p.spec("nodeSelector", key), spec.NodeSelector[key]
 		constraints = append(constraints, p.constraintAt(entry, "leaves out the other nodes", func() []remedy {
-			proposals := append(relabel(entry, value, p.nodeLabels()), propose(drops, entry.remove(), "remove %s: %s from the nodeSelector", key, value))
-			return append(on(entry, proposals...), p.labelPoolRemedies(key, value)...)
+			remove := propose(drops, entry.remove(), "remove %s: %s from the nodeSelector", key, value)
+			candidates := append(relabel(entry, value, p.nodeLabels()), remove)
+			return append(remediesOn(entry, candidates...), p.labelPoolRemedies(key, value)...)
 		})...)
 	}
-	if affinity := spec.Affinity; affinity != nil && affinity.NodeAffinity != nil && affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
+	affinity := spec.Affinity
+	if affinity != nil && affinity.NodeAffinity != nil && affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution != nil {
 		at := p.spec("affinity", "nodeAffinity", required)
 		constraints = append(constraints, p.constraintAt(at, "leaves out the other nodes", func() []remedy {
 			return p.nodeAffinityRemedies(at, affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution.NodeSelectorTerms)
@@ -43,58 +45,63 @@ func (p *problem) nodeConstraints() []constraint {
 
 func (p *problem) nodeNameRemedies(name string) []remedy {
 	at := p.spec("nodeName")
-	proposals := []proposal{propose(drops, at.remove(), "remove nodeName, and let the scheduler pick")}
+	candidates := []candidate{propose(drops, at.remove(), "remove nodeName, and let the scheduler pick")}
 	var names []string
-	for _, node := range p.run.Cluster.Nodes {
+	for _, node := range p.current.run.Cluster.Nodes {
 		names = append(names, node.Name)
 	}
 	if nearest, ok := suggest.Nearest(name, names); ok && nearest != name {
-		proposals = append(proposals, propose(loosens, at.set(nearest), "name the node %s in place of %s", nearest, name))
+		candidates = append(candidates, propose(loosens, at.set(nearest), "name the node %s in place of %s", nearest, name))
 	}
-	return on(at, proposals...)
+	return remediesOn(at, candidates...)
 }
 
 func (p *problem) nodeAffinityRemedies(at field, terms []corev1.NodeSelectorTerm) []remedy {
-	var proposals []proposal
+	var candidates []candidate
 	soften, in := at.remove(), p.nodeLabels()
 	for i, term := range terms {
-		soften = inTurn(at.parent().child(preferred).add(corev1.PreferredSchedulingTerm{Weight: fullWeight, Preference: term}), soften)
+		soften = inOrder(at.parent().child(preferred).add(corev1.PreferredSchedulingTerm{Weight: fullWeight, Preference: term}), soften)
 		for j, wanted := range term.MatchExpressions {
 			expression := at.child("nodeSelectorTerms").item(i).child("matchExpressions").item(j)
-			// Where the affinity picks out some nodes, a value that none has is an alternative, unless it is a slip.
-			proposals = append(proposals, slices.DeleteFunc(respell(expression, wanted, in), func(r proposal) bool { return r.rank > corrects && p.hasHome() })...)
+			// Where the affinity picks out some nodes, a value that none has is an alternative, unless it is a typo.
+			candidates = append(candidates, slices.DeleteFunc(respell(expression, wanted, in), func(r candidate) bool {
+				return r.rank > corrects && p.hasUsableNode()
+			})...)
 			if len(term.MatchExpressions) > 1 {
-				proposals = append(proposals, propose(loosens, expression.remove(), "remove the condition on %s from the node affinity", wanted.Key))
+				candidates = append(candidates, propose(loosens, expression.remove(),
+					"remove the condition on %s from the node affinity", wanted.Key))
 			}
 		}
 	}
-	return on(at, append(proposals, propose(loosens, soften, "make the node affinity preferred, not required"),
+	return remediesOn(at, append(candidates, propose(loosens, soften, "make the node affinity preferred, not required"),
 		propose(drops, at.remove(), "remove the required node affinity"))...)
 }
 
 // respell proposes what an expression of a node affinity may have been meant to ask for.
-func respell(expression field, wanted corev1.NodeSelectorRequirement, in labelsInUse) []proposal {
+func respell(expression field, wanted corev1.NodeSelectorRequirement, in labelsInUse) []candidate {
 	if key, ok := in.meantKey(wanted.Key); ok {
-		return []proposal{propose(corrects, expression.child("key").set(key), "ask for the label %s in place of %s", key, wanted.Key).automaticIf(true)}
+		return []candidate{propose(corrects, expression.child("key").set(key),
+			"ask for the label %s in place of %s", key, wanted.Key).automaticIf(true)}
 	}
 	if wanted.Operator != corev1.NodeSelectorOpIn {
 		return nil
 	}
-	var proposals []proposal
+	var candidates []candidate
 	for i, value := range wanted.Values {
 		for _, g := range in.meant(wanted.Key, value) {
 			if g.key == wanted.Key && !slices.Contains(wanted.Values, g.value) {
-				proposals = append(proposals, g.propose(expression.child("values").item(i).set(g.value), "ask for %s: %s in place of %s", g.key, g.value, value))
+				candidates = append(candidates, g.propose(expression.child("values").item(i).set(g.value),
+					"ask for %s: %s in place of %s", g.key, g.value, value))
 			}
 		}
 	}
-	return proposals
+	return candidates
 }
 
 // labelPoolRemedies give a pool a label that no node has, or let a NodePool launch another type of capacity.
 func (p *problem) labelPoolRemedies(key, value string) []remedy {
 	switch {
-	case p.cluster == nil:
+	case p.current.cluster == nil:
 		return nil
 	case key == cluster.CapacityTypeLabel:
 		return p.capacityRemedies(value)
@@ -102,9 +109,10 @@ func (p *problem) labelPoolRemedies(key, value string) []remedy {
 		return nil
 	}
 	var remedies []remedy
-	for _, pool := range p.cluster.Pools[:min(len(p.cluster.Pools), mostPools)] {
+	for _, pool := range p.current.cluster.Pools[:min(len(p.current.cluster.Pools), mostPools)] {
 		label := p.reshape(pool, func(shape cluster.Shape) cluster.Shape { return resize.Labelled(shape, key, value) })
-		remedies = append(remedies, propose(grows, label, "label the nodes of pool %q with %s: %s", pool.Name, key, value).remedy(clusterTopic))
+		remedies = append(remedies, propose(grows, label,
+			"label the nodes of pool %q with %s: %s", pool.Name, key, value).remedy(clusterTopic))
 	}
 	return remedies
 }
@@ -112,14 +120,13 @@ func (p *problem) labelPoolRemedies(key, value string) []remedy {
 // statesFact reports whether a label is one by which Kubernetes or a cloud describes a node, and so is not to be given.
 func statesFact(key string) bool {
 	domain, _, _ := strings.Cut(key, "/")
-	return slices.ContainsFunc([]string{"kubernetes.io", "k8s.", "karpenter.", "amazonaws.com", "google.com", "azure.com"}, func(owner string) bool {
-		return strings.Contains(domain, owner)
-	})
+	owners := []string{"kubernetes.io", "k8s.", "karpenter.", "amazonaws.com", "google.com", "azure.com"}
+	return slices.ContainsFunc(owners, func(owner string) bool { return strings.Contains(domain, owner) })
 }
 
 func (p *problem) capacityRemedies(capacity string) []remedy {
 	var remedies []remedy
-	for _, pool := range p.cluster.Pools {
+	for _, pool := range p.current.cluster.Pools {
 		if pool.Autoscaler == cluster.Karpenter && len(remedies) < mostPools && (capacity == "spot" || capacity == "on-demand") {
 			allow := changeCluster(func(c *cluster.Cluster) *cluster.Cluster {
 				return resize.Offer(c, pool.Name, cluster.CapacityTypeLabel, capacity)

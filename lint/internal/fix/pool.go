@@ -23,7 +23,7 @@ const (
 
 // clusterRemedies change the inventory. The assumed cluster has none: it grows as it is.
 func (p *problem) clusterRemedies() []remedy {
-	if p.cluster == nil {
+	if p.current.cluster == nil {
 		return nil
 	}
 	remedies, pools := p.uncordonRemedies(), p.poolsInReach()
@@ -40,14 +40,14 @@ func (p *problem) clusterRemedies() []remedy {
 // emptiest zone come first.
 func (p *problem) poolsInReach() []*cluster.Pool {
 	inZone := map[string]int{}
-	for _, node := range p.cluster.Nodes {
+	for _, node := range p.current.cluster.Nodes {
 		if p.fault.Workload.Pod.MayUse(node.Shape) {
 			inZone[node.Labels[corev1.LabelTopologyZone]]++
 		}
 	}
 	var pools []*cluster.Pool
 	crowding := map[*cluster.Pool]int{}
-	for _, pool := range p.cluster.For([]*cluster.Pod{p.fault.Workload.Pod}).Pools {
+	for _, pool := range p.current.cluster.For([]*cluster.Pod{p.fault.Workload.Pod}).Pools {
 		if i := slices.IndexFunc(pool.Offers, func(offer cluster.Offer) bool { return p.fault.Workload.Pod.MayUse(offer.Shape) }); i >= 0 {
 			pools, crowding[pool] = append(pools, pool), inZone[pool.Offers[i].Labels[corev1.LabelTopologyZone]]
 		}
@@ -58,7 +58,7 @@ func (p *problem) poolsInReach() []*cluster.Pool {
 
 func (p *problem) uncordonRemedies() []remedy {
 	var names []string
-	for _, node := range p.cluster.Nodes {
+	for _, node := range p.current.cluster.Nodes {
 		if node.Cordoned {
 			names = append(names, node.Name)
 		}
@@ -71,7 +71,9 @@ func (p *problem) uncordonRemedies() []remedy {
 		changed.Nodes = slices.Clone(c.Nodes)
 		for i, node := range c.Nodes {
 			changed.Nodes[i].Cordoned = false
-			changed.Nodes[i].Taints = slices.DeleteFunc(slices.Clone(node.Taints), func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnschedulable })
+			changed.Nodes[i].Taints = slices.DeleteFunc(slices.Clone(node.Taints), func(t corev1.Taint) bool {
+				return t.Key == corev1.TaintNodeUnschedulable
+			})
 		}
 		return &changed
 	})
@@ -90,8 +92,8 @@ func (p *problem) countRemedies(pool *cluster.Pool) []remedy {
 	if pool.Autoscaler != cluster.NoAutoscaler {
 		return nil
 	}
-	now := resize.Size(p.cluster, pool.Name)
-	return []remedy{ladder(clusterTopic, grows, now+1, now+p.mostNewNodes(pool), func(n int) proposal {
+	now := resize.Size(p.current.cluster, pool.Name)
+	return []remedy{sizedRemedy(clusterTopic, grows, now+1, now+p.mostNewNodes(pool), func(n int) candidate {
 		grow := changeCluster(func(c *cluster.Cluster) *cluster.Cluster { return resize.Count(c, pool.Name, n) })
 		return propose(grows, grow, "grow pool %q from %d to %d nodes", pool.Name, now, n).sized(n)
 	})}
@@ -114,10 +116,12 @@ func (p *problem) roomRemedies(pool *cluster.Pool) []remedy {
 		enlarge := func(amount int64) edit {
 			return p.reshape(pool, func(shape cluster.Shape) cluster.Shape { return resize.WithRoom(shape, name, amount) })
 		}
-		remedies = append(remedies, onlyIf(enlarge(most+step), ladder(clusterTopic, grows, int(now/step)+1, int(most/step)+1, func(n int) proposal {
-			room := shiftOf(name, now, int64(n)*step)
-			return propose(grows, enlarge(int64(n)*step), "give pool %q larger nodes, raising allocatable %s %s", pool.Name, name, room).sized(room.to)
-		})))
+		remedies = append(remedies, onlyIf(enlarge(most+step),
+			sizedRemedy(clusterTopic, grows, int(now/step)+1, int(most/step)+1, func(n int) candidate {
+				room := amountChangeOf(name, now, int64(n)*step)
+				return propose(grows, enlarge(int64(n)*step),
+					"give pool %q larger nodes, raising allocatable %s %s", pool.Name, name, room).sized(room.to)
+			})))
 	}
 	return remedies
 }
@@ -125,7 +129,8 @@ func (p *problem) roomRemedies(pool *cluster.Pool) []remedy {
 // zoneRemedies take the pool to one more zone.
 func (p *problem) zoneRemedies(pool *cluster.Pool) []remedy {
 	zones := resize.Zones(pool)
-	zonal := p.fault.Rule == fault.SingleZone || p.fault.Scenario == finding.ZoneLoss || slices.Contains(p.fault.Workload.Pod.TopologyKeys(), corev1.LabelTopologyZone)
+	zonal := p.fault.Rule == fault.SingleZone || p.fault.Scenario == finding.ZoneLoss ||
+		slices.Contains(p.fault.Workload.Pod.TopologyKeys(), corev1.LabelTopologyZone)
 	if len(zones) == 0 || !zonal || p.fault.Rule == fault.SingleNode {
 		return nil
 	}
@@ -145,9 +150,10 @@ func (p *problem) zoneRemedies(pool *cluster.Pool) []remedy {
 	if pool.Autoscaler == cluster.Karpenter {
 		return []remedy{propose(grows, extend(0), "let pool %q use %s too", pool.Name, where).remedy(clusterTopic)}
 	}
-	now := resize.Size(p.cluster, pool.Name)
-	return []remedy{ladder(clusterTopic, grows, 1, p.wanted()+1, func(n int) proposal {
-		return propose(grows, extend(n), "extend pool %q to %s, growing it from %d to %d nodes", pool.Name, where, now, now+n).sized(now + n)
+	now := resize.Size(p.current.cluster, pool.Name)
+	return []remedy{sizedRemedy(clusterTopic, grows, 1, p.wanted()+1, func(n int) candidate {
+		return propose(grows, extend(n),
+			"extend pool %q to %s, growing it from %d to %d nodes", pool.Name, where, now, now+n).sized(now + n)
 	})}
 }
 
@@ -157,10 +163,10 @@ func (p *problem) reshape(pool *cluster.Pool, reshape func(cluster.Shape) cluste
 
 // shapes yields the shape of each node, and of each that an autoscaler could add, with the labels that the pod reads.
 func (p *problem) shapes() iter.Seq[cluster.Shape] {
-	if p.seen == nil {
-		p.seen = p.run.Cluster.For([]*cluster.Pod{p.fault.Workload.Pod})
+	if p.clusterAsSeen == nil {
+		p.clusterAsSeen = p.current.run.Cluster.For([]*cluster.Pod{p.fault.Workload.Pod})
 	}
-	c := p.seen
+	c := p.clusterAsSeen
 	return func(yield func(cluster.Shape) bool) {
 		for _, node := range c.Nodes {
 			if !yield(node.Shape) {

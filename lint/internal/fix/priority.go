@@ -12,5 +12,6 @@ func (p *problem) priorityRemedies() []remedy {
 	}
 	const class = "system-node-critical"
 	at := p.spec("priorityClassName")
-	return on(at, propose(keeps, at.set(class), "give %s a higher priority, such as priorityClassName: %s", p.fault.Workload, class))
+	return remediesOn(at, propose(keeps, at.set(class),
+		"give %s a higher priority, such as priorityClassName: %s", p.fault.Workload, class))
 }

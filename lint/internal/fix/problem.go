@@ -15,40 +15,43 @@ import (
 // mostFollowUps bounds the remedies that are added to a fix, for the faults that it brings to light.
 const mostFollowUps = 2
 
-// A problem is a fault of one draft.
+// A problem is the search for the fixes of one fault. current is the simulation that has the fault: the original one,
+// or for a follow-up, the one after the earlier remedies.
 type problem struct {
-	*trials
-	*played
-	fault *scenario.Fault
+	finder  *finder
+	current *simulated
+	fault   *scenario.Fault
 	// scenarios are those that confirm a fix.
 	scenarios []finding.Scenario
-	// settled has the faults that earlier remedies of the same fix have cleared, which must not come back.
-	settled []key
+	// cleared has the faults that earlier remedies of the same fix have cleared, which must not come back.
+	cleared []faultKey
 	// topics are those of the earlier remedies, and offered has those of the fixes that have been found.
 	topics  []string
 	offered map[string]bool
-	// seen is set by shapes.
-	seen *cluster.Cluster
-	// before and after, if set, go round each edit that is screened.
+	// clusterAsSeen caches, for shapes, the cluster with the node labels that this pod reads.
+	clusterAsSeen *cluster.Cluster
+	// before and after, if set, are made before and after each edit that clears tests.
 	before, after edit
 }
 
-// problemOf returns the problem of one of the subject's faults. The losses are the dearest scenarios to play, and are
-// left out where they have no say.
-func (t *trials) problemOf(f *scenario.Fault) *problem {
-	p := &problem{trials: t, played: t.start, fault: f, scenarios: []finding.Scenario{f.Scenario, finding.Rollout, finding.Scale, finding.Drain}}
+// problemOf returns the problem of one of the subject's faults. Node and zone losses cost most to simulate, so they are
+// left out where they cannot lead to a warning or an error.
+func (t *finder) problemOf(f *scenario.Fault) *problem {
+	p := &problem{finder: t, current: t.original, fault: f}
+	p.scenarios = []finding.Scenario{f.Scenario, finding.Rollout, finding.Scale, finding.Drain}
 	if t.subject.LossMatters {
 		p.scenarios = append(p.scenarios, finding.NodeLoss, finding.ZoneLoss)
 	}
 	return p
 }
 
-// A solution is a remedy, with any that had to follow it, and the draft that they lead to.
-type solution struct {
-	proposal
-	*played
-	// whole is the draft with the objects that an excerpt leaves out.
-	whole draft
+// verified is a candidate that has been seen to work, with any follow-ups that it needed, and the simulation that
+// showed it.
+type verified struct {
+	candidate
+	*simulated
+	// whole has all of the subject's objects with the edits made, including those that a subset leaves out.
+	whole edited
 }
 
 // remedies returns all that is worth trying, the best first, and the constraints that are to blame.
@@ -69,11 +72,11 @@ func (p *problem) remedies() ([]remedy, []fault.Cause) {
 }
 
 // solve tries a remedy. If the fault is then gone but another shows, it follows up with a remedy for that one: a
-// workload that could not be installed has had no rollout or drain played, and may fail those next.
-func (p *problem) solve(r remedy, followUps int) (solution, bool) {
-	var first *solution
+// workload that could not be installed has had no rollout or drain simulated, and may fail those next.
+func (p *problem) solve(r remedy, followUps int) (verified, bool) {
+	var first *verified
 	var firstNew *scenario.Fault
-	for proposed := range r.proposals(p) {
+	for proposed := range r.candidates(p) {
 		after := p.confirm(proposed.edit)
 		if after == nil {
 			continue
@@ -83,18 +86,18 @@ func (p *problem) solve(r remedy, followUps int) (solution, bool) {
 			if first != nil && first.size != "" && first.size != proposed.size {
 				proposed.text += fmt.Sprintf(" (with %s, %s)", first.size, consequence(firstNew))
 			}
-			return solution{proposal: proposed, played: after}, true
+			return verified{candidate: proposed, simulated: after}, true
 		}
 		if first == nil && newFault != nil {
-			first, firstNew = &solution{proposal: proposed, played: after}, newFault
+			first, firstNew = &verified{candidate: proposed, simulated: after}, newFault
 		}
 	}
 	if first == nil || followUps == 0 || firstNew.Workload == nil {
-		return solution{}, false
+		return verified{}, false
 	}
 	next := &problem{
-		trials: p.trials, played: first.played, fault: firstNew, offered: p.offered, scenarios: p.scenarios,
-		settled: append(slices.Clone(p.settled), p.keyOf(p.fault.Fault)), topics: append(slices.Clone(p.topics), r.topic),
+		finder: p.finder, current: first.simulated, fault: firstNew, offered: p.offered, scenarios: p.scenarios,
+		cleared: append(slices.Clone(p.cleared), p.current.keyOf(p.fault.Fault)), topics: append(slices.Clone(p.topics), r.topic),
 	}
 	remedies, _ := next.remedies()
 	for _, followUp := range remedies {
@@ -104,14 +107,15 @@ func (p *problem) solve(r remedy, followUps int) (solution, bool) {
 			continue
 		}
 		if solved, ok := next.solve(followUp, followUps-1); ok {
-			if other := next.subjectIndex(); other != p.subjectIndex() && strings.HasPrefix(followUp.topic, field{object: other}.topic()) {
+			other := next.workloadIndex()
+			if other != p.workloadIndex() && strings.HasPrefix(followUp.topic, field{object: other}.topic()) {
 				solved.text = "for " + firstNew.Workload.String() + " " + solved.text
 			}
-			solved.proposal = both(first.proposal, solved.proposal)
+			solved.candidate = both(first.candidate, solved.candidate)
 			return solved, true
 		}
 	}
-	return solution{}, false
+	return verified{}, false
 }
 
 // consequence says in a few words what a fault is.
@@ -137,8 +141,8 @@ func consequence(f *scenario.Fault) string {
 	return "pods could stay Pending"
 }
 
-// subjectIndex returns the index of the object whose workload has the fault.
-func (p *problem) subjectIndex() int { return p.index[p.fault.Workload.Object] }
+// workloadIndex returns the index of the object whose workload has the fault.
+func (p *problem) workloadIndex() int { return p.current.index[p.fault.Workload.Object] }
 
 // concentrated reports whether the fault is that replicas end up together.
 func (p *problem) concentrated() bool {

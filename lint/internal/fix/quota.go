@@ -17,9 +17,9 @@ func (p *problem) quotaRemedies() []remedy {
 	if quota == nil {
 		return nil
 	}
-	return []remedy{ladder("quota "+quota.Name, grows, 0, p.wanted()+len(p.run.Cluster.Nodes), func(extra int) proposal {
+	return []remedy{sizedRemedy("quota "+quota.Name, grows, 0, p.wanted()+len(p.current.run.Cluster.Nodes), func(extra int) candidate {
 		var edits []edit
-		var raised []raising
+		var raised []limitChange
 		for _, name := range slices.Sorted(maps.Keys(quota.Hard)) {
 			need := quota.Used[name] + int64(extra)*quota.Cost[p.fault.Workload][name]
 			for w, cost := range quota.Cost {
@@ -27,17 +27,17 @@ func (p *problem) quotaRemedies() []remedy {
 			}
 			if need > quota.Hard[name] {
 				edits = append(edits, p.setQuota(name, cluster.Format(name, need)))
-				raised = append(raised, raising{string(name), shiftOf(name, quota.Hard[name], need)})
+				raised = append(raised, limitChange{string(name), amountChangeOf(name, quota.Hard[name], need)})
 			}
 		}
-		return proposeRaising(grows, raised, "ResourceQuota/"+quota.Name, inTurn(edits...))
+		return proposeLimitChanges(grows, raised, "ResourceQuota/"+quota.Name, inOrder(edits...))
 	})}
 }
 
 // setQuota sets one bound of the fault's quota, among the objects or in the inventory.
 func (p *problem) setQuota(name corev1.ResourceName, value string) edit {
 	if cause := p.fault.Quota.Causes[name]; cause.Object != nil {
-		return p.fieldOf(cause).set(value)
+		return p.current.fieldOf(cause).set(value)
 	}
 	return changeCluster(func(c *cluster.Cluster) *cluster.Cluster {
 		changed := *c

@@ -23,8 +23,9 @@ const (
 	drops                // gives up a constraint, or replicas
 )
 
-// A proposal is a change that has not been checked.
-type proposal struct {
+// A candidate is one concrete change that may clear a fault, such as "set maxUnavailable: 1". It has not been checked
+// yet.
+type candidate struct {
 	text string
 	rank rank
 	edit edit
@@ -34,56 +35,57 @@ type proposal struct {
 	size string
 }
 
-func propose(r rank, e edit, format string, args ...any) proposal {
-	return proposal{text: fmt.Sprintf(format, args...), rank: r, edit: e}
+func propose(r rank, e edit, format string, args ...any) candidate {
+	return candidate{text: fmt.Sprintf(format, args...), rank: r, edit: e}
 }
 
-func (p proposal) automaticIf(safe bool) proposal {
+func (p candidate) automaticIf(safe bool) candidate {
 	p.automatic = safe
 	return p
 }
 
-func (p proposal) sized(size any) proposal {
+func (p candidate) sized(size any) candidate {
 	p.size = fmt.Sprint(size)
 	return p
 }
 
-// A shift is a change of an amount, in words.
-type shift struct{ from, to string }
+// An amountChange is the old and the new value of a quantity, as a fix's text writes them.
+type amountChange struct{ from, to string }
 
-// shiftOf writes both amounts in one unit where Kubernetes would not: 1500m to 1 reads as a slip.
-func shiftOf(name corev1.ResourceName, from, to int64) shift {
-	s := shift{cluster.Format(name, from), cluster.Format(name, to)}
+// amountChangeOf writes both amounts in one unit where Kubernetes would not: 1500m to 1 reads as a typo.
+func amountChangeOf(name corev1.ResourceName, from, to int64) amountChange {
+	s := amountChange{cluster.Format(name, from), cluster.Format(name, to)}
 	if strings.HasSuffix(s.from, "m") != strings.HasSuffix(s.to, "m") {
-		return shift{fmt.Sprint(from, "m"), fmt.Sprint(to, "m")}
+		return amountChange{fmt.Sprint(from, "m"), fmt.Sprint(to, "m")}
 	}
 	return s
 }
 
-func (s shift) String() string { return "from " + s.from + " to " + s.to }
+func (s amountChange) String() string { return "from " + s.from + " to " + s.to }
 
-// both returns the proposal to do first, then second.
-func both(first, second proposal) proposal {
-	return proposal{
+// both returns the candidate to do first, then second.
+func both(first, second candidate) candidate {
+	return candidate{
 		text: first.text + ", and " + second.text, rank: max(first.rank, second.rank),
-		edit: inTurn(first.edit, second.edit), automatic: first.automatic && second.automatic,
+		edit: inOrder(first.edit, second.edit), automatic: first.automatic && second.automatic,
 	}
 }
 
-// A remedy is one idea for clearing a fault, which may take a search to work out.
+// A remedy is one way to clear a fault, such as growing a pool. It yields candidates, and may have to search for the
+// size that works.
 type remedy struct {
 	// topic is what the remedy changes. Only the best on each topic is offered.
 	topic string
-	// rank is the best that its proposals can have.
+	// rank is the best that its candidates can have.
 	rank rank
-	// proposals yields the forms of the remedy that clear the fault, the least first.
-	proposals func(p *problem) iter.Seq[proposal]
+	// candidates yields the forms of the remedy that clear the fault, the least first.
+	candidates func(p *problem) iter.Seq[candidate]
 }
 
 // remedy returns the remedy that has p as its only form.
-func (p proposal) remedy(topic string) remedy {
-	return remedy{topic: topic, rank: p.rank, proposals: func(at *problem) iter.Seq[proposal] {
-		return func(yield func(proposal) bool) {
+func (p candidate) remedy(topic string) remedy {
+	return remedy{topic: topic, rank: p.rank, candidates: func(at *problem) iter.Seq[candidate] {
+		return func(yield func(candidate) bool) {
 			if at.clears(p.edit) {
 				yield(p)
 			}
@@ -91,16 +93,16 @@ func (p proposal) remedy(topic string) remedy {
 	}}
 }
 
-// ladder returns a remedy that comes in sizes from first to last. It proposes the least size that clears the fault,
-// then the next few, since a little more may also clear what the least would bring on: a node for the surge pod, say.
-// One that takes something from the author takes no more than it must.
-func ladder(topic string, r rank, first, last int, size func(n int) proposal) remedy {
+// sizedRemedy returns a remedy that has a number in it, from first to last. It yields the smallest number that clears
+// the fault, then the next few, since a little more may avoid a new fault: a further node makes room for the surge pod,
+// say. A remedy that loosens or drops a constraint yields only the smallest.
+func sizedRemedy(topic string, r rank, first, last int, size func(n int) candidate) remedy {
 	spare := 3
 	if r > grows {
 		spare = 0
 	}
-	return remedy{topic: topic, rank: r, proposals: func(p *problem) iter.Seq[proposal] {
-		return func(yield func(proposal) bool) {
+	return remedy{topic: topic, rank: r, candidates: func(p *problem) iter.Seq[candidate] {
+		return func(yield func(candidate) bool) {
 			least, ok := resize.Least(first, last, func(n int) bool { return p.clears(size(n).edit) })
 			for n := least; ok && n <= min(last, least+spare); n++ {
 				ok = yield(size(n))
@@ -120,7 +122,7 @@ func jointRemedies(blamed []constraint) []remedy {
 		for _, tail := range jointRemedies(blamed[:len(blamed)-1]) {
 			joint = append(joint, remedy{
 				topic: tail.topic + "+" + head.topic, rank: max(head.rank, tail.rank),
-				proposals: func(p *problem) iter.Seq[proposal] { return p.jointly(head, tail, blamed[:len(blamed)-1]) },
+				candidates: func(p *problem) iter.Seq[candidate] { return p.jointly(head, tail, blamed[:len(blamed)-1]) },
 			})
 		}
 	}
@@ -130,12 +132,12 @@ func jointRemedies(blamed []constraint) []remedy {
 
 // jointly works out head as though others were not there, then tail, which remedies those, with head in place.
 // head is for a later constraint than tail, and so is made first: it may remove an item of the same list.
-func (p *problem) jointly(head, tail remedy, others []constraint) iter.Seq[proposal] {
-	return func(yield func(proposal) bool) {
-		for h := range head.proposals(p.assuming(nil, dropAll(others))) {
-			for t := range tail.proposals(p.assuming(h.edit, nil)) {
+func (p *problem) jointly(head, tail remedy, others []constraint) iter.Seq[candidate] {
+	return func(yield func(candidate) bool) {
+		for h := range head.candidates(p.assuming(nil, dropAll(others))) {
+			for t := range tail.candidates(p.assuming(h.edit, nil)) {
 				joint := both(t, h)
-				joint.edit = inTurn(h.edit, t.edit)
+				joint.edit = inOrder(h.edit, t.edit)
 				if !yield(joint) {
 					return
 				}
@@ -148,18 +150,18 @@ func (p *problem) jointly(head, tail remedy, others []constraint) iter.Seq[propo
 // assuming returns the problem with edits that are made before and after each one that is tried.
 func (p *problem) assuming(before, after edit) *problem {
 	assumed := *p
-	assumed.before, assumed.after = inTurn(p.before, before), inTurn(after, p.after)
+	assumed.before, assumed.after = inOrder(p.before, before), inOrder(after, p.after)
 	return &assumed
 }
 
 // onlyIf returns a remedy that is worked out only if the most that it could do clears the fault.
 func onlyIf(most edit, r remedy) remedy {
-	proposals := r.proposals
-	r.proposals = func(p *problem) iter.Seq[proposal] {
+	candidates := r.candidates
+	r.candidates = func(p *problem) iter.Seq[candidate] {
 		if !p.clears(most) {
-			return func(func(proposal) bool) {}
+			return func(func(candidate) bool) {}
 		}
-		return proposals(p)
+		return candidates(p)
 	}
 	return r
 }

@@ -34,11 +34,11 @@ func (p *problem) replicaRemedies() []remedy {
 	if !isCount(cause) {
 		return nil
 	}
-	at, first := p.fieldOf(cause), 1
+	at, first := p.current.fieldOf(cause), 1
 	if p.fault.Fit != nil && (p.fault.Scenario == finding.Install || p.fault.Scenario == finding.Scale) {
 		first = max(1, now-*p.fault.Fit)
 	}
-	return []remedy{ladder(at.topic(), drops, first, now-least, func(n int) proposal {
+	return []remedy{sizedRemedy(at.topic(), drops, first, now-least, func(n int) candidate {
 		return propose(drops, at.set(now-n), "lower %s from %d to %d", at.name(), now, now-n)
 	})}
 }

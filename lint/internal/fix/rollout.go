@@ -15,54 +15,55 @@ func (p *problem) strategyRemedies() []remedy {
 	if p.fault.Scenario != finding.Rollout {
 		return nil
 	}
-	var proposals []proposal
+	var candidates []candidate
 	for _, s := range p.strategies() {
 		s.text = "set " + s.text
 		if s.rank == loosens || p.fault.Workload.Replicas == 1 {
 			s.text += " (no replica then runs during a rollout)"
 		}
-		proposals = append(proposals, s)
+		candidates = append(candidates, s)
 	}
-	return on(p.strategy(), proposals...)
+	return remediesOn(p.strategy(), candidates...)
 }
 
-func (p *problem) strategy() field { return field{p.subjectIndex(), p.fault.Workload.Strategy.Path} }
+func (p *problem) strategy() field { return field{p.workloadIndex(), p.fault.Workload.Strategy.Path} }
 
 // strategies proposes the ways to let an old pod go before its successor runs. Their texts name settings.
-func (p *problem) strategies() []proposal {
+func (p *problem) strategies() []candidate {
 	w, strategy := p.fault.Workload, p.strategy()
 	if w.Strategy.Type != workload.RollingUpdate || len(w.Strategy.BoundsPath) == 0 {
 		return nil
 	}
 	rolling := field{strategy.object, w.Strategy.BoundsPath}
 	oneDown := rolling.child("maxUnavailable").set(1)
-	noSurge := propose(keeps, inTurn(rolling.child("maxSurge").set(0), oneDown), "maxSurge: 0 and maxUnavailable: 1").automaticIf(true)
+	noSurge := propose(keeps, inOrder(rolling.child("maxSurge").set(0), oneDown), "maxSurge: 0 and maxUnavailable: 1").automaticIf(true)
 	if w.Controller == workload.DaemonSet {
-		return []proposal{noSurge}
+		return []candidate{noSurge}
 	}
-	proposals := []proposal{propose(keeps, oneDown, "maxUnavailable: 1").automaticIf(true), noSurge}
+	candidates := []candidate{propose(keeps, oneDown, "maxUnavailable: 1").automaticIf(true), noSurge}
 	if w.Object.Kind != "Deployment" {
-		return proposals
+		return candidates
 	}
-	recreate := inTurn(strategy.child("type").set(appsv1.RecreateDeploymentStrategyType), rolling.remove())
-	return append(proposals, propose(loosens, recreate, "strategy: Recreate"))
+	recreate := inOrder(strategy.child("type").set(appsv1.RecreateDeploymentStrategyType), rolling.remove())
+	return append(candidates, propose(loosens, recreate, "strategy: Recreate"))
 }
 
-// wayIn plays the rollout that would bring a fix in, from the pods that run now. If that would hang, though later
+// rolloutCaveat simulates the rollout that would bring a fix in, from the pods that run now. If that would hang, though later
 // rollouts would not, it says so, and what to do.
-func (p *problem) wayIn(fixed *played) string {
-	object := p.subjectIndex()
+func (p *problem) rolloutCaveat(fixed *simulated) string {
+	object := p.workloadIndex()
 	w := fixed.workloadAt(object)
-	if reflect.DeepEqual(w.Pod.Spec, p.fault.Workload.Pod.Spec) && p.subject.Previous == nil ||
+	if reflect.DeepEqual(w.Pod.Spec, p.fault.Workload.Pod.Spec) && p.finder.subject.Previous == nil ||
 		p.noneRuns() || fixed.verdict(object, finding.Rollout) != finding.Holds {
 		return ""
 	}
-	hangs := func(d draft) bool {
-		opts := scenario.Options{Only: []finding.Scenario{finding.Rollout}, Previous: cmp.Or(p.subject.Previous, p.run.Set)}
-		after := p.play(d, object, opts, true)
-		return after == nil || after.verdict(object, finding.Rollout) == finding.Always || after.verdict(object, finding.Rollout) == finding.Possible
+	hangs := func(d edited) bool {
+		opts := scenario.Options{Only: []finding.Scenario{finding.Rollout}, Previous: cmp.Or(p.finder.subject.Previous, p.current.run.Set)}
+		after := p.finder.simulate(d, object, opts, true)
+		return after == nil || after.verdict(object, finding.Rollout) == finding.Always ||
+			after.verdict(object, finding.Rollout) == finding.Possible
 	}
-	if !hangs(fixed.draft) {
+	if !hangs(fixed.edited) {
 		return ""
 	}
 	warning := "running pods can hang this change, so "
@@ -70,7 +71,7 @@ func (p *problem) wayIn(fixed *played) string {
 		warning = "running pods keep their anti-affinity and can hang this change, so "
 	}
 	for _, strategy := range p.strategies() {
-		if !hangs(strategy.edit(fixed.draft)) {
+		if !hangs(strategy.edit(fixed.edited)) {
 			return warning + "roll it out once with " + strategy.text
 		}
 	}
@@ -79,5 +80,5 @@ func (p *problem) wayIn(fixed *played) string {
 
 // noneRuns reports whether the workload, as it stands, has no pod that could be in the way of a new revision.
 func (p *problem) noneRuns() bool {
-	return p.subject.Previous == nil && p.fault.Scenario == finding.Install && p.fault.Fit != nil && *p.fault.Fit == 0
+	return p.finder.subject.Previous == nil && p.fault.Scenario == finding.Install && p.fault.Fit != nil && *p.fault.Fit == 0
 }

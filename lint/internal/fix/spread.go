@@ -15,7 +15,9 @@ func (p *problem) spreadConstraints() []constraint {
 	var constraints []constraint
 	for i, spread := range p.fault.Workload.Pod.Spec.TopologySpreadConstraints {
 		if at := p.spread(i); spread.WhenUnsatisfiable == corev1.DoNotSchedule {
-			constraints = append(constraints, p.constraintAt(at, "bounds the skew", func() []remedy { return p.spreadRemedies(at, spread) })...)
+			constraints = append(constraints, p.constraintAt(at, "bounds the skew", func() []remedy {
+				return p.spreadRemedies(at, spread)
+			})...)
 		}
 	}
 	return constraints
@@ -23,23 +25,24 @@ func (p *problem) spreadConstraints() []constraint {
 
 func (p *problem) spreadRemedies(at field, spread corev1.TopologySpreadConstraint) []remedy {
 	what := "spread on " + spread.TopologyKey
-	proposals := p.rekey(at, spread.TopologyKey)
-	honour := func(policy string) proposal {
-		return propose(corrects, at.child(policy).set(corev1.NodeInclusionPolicyHonor), "set %s: Honor on the %s", policy, what).automaticIf(true)
+	candidates := p.rekey(at, spread.TopologyKey)
+	honour := func(policy string) candidate {
+		return propose(corrects, at.child(policy).set(corev1.NodeInclusionPolicyHonor),
+			"set %s: Honor on the %s", policy, what).automaticIf(true)
 	}
 	if policy := spread.NodeTaintsPolicy; policy == nil || *policy != corev1.NodeInclusionPolicyHonor {
-		proposals = append(proposals, honour("nodeTaintsPolicy"))
+		candidates = append(candidates, honour("nodeTaintsPolicy"))
 	}
 	if policy := spread.NodeAffinityPolicy; policy != nil && *policy != corev1.NodeInclusionPolicyHonor {
-		proposals = append(proposals, honour("nodeAffinityPolicy"))
+		candidates = append(candidates, honour("nodeAffinityPolicy"))
 	}
-	remedies := on(at, append(proposals, p.byRevision(at, spread.MatchLabelKeys, what)...)...)
+	remedies := remediesOn(at, append(candidates, p.byRevision(at, spread.MatchLabelKeys, what)...)...)
 
 	// Only a spread that is DoNotSchedule may have minDomains.
 	minDomains := at.child("minDomains")
 	if spread.MinDomains != nil {
 		now := int(*spread.MinDomains)
-		remedies = append(remedies, ladder(at.topic(), loosens, 1, now-1, func(n int) proposal {
+		remedies = append(remedies, sizedRemedy(at.topic(), loosens, 1, now-1, func(n int) candidate {
 			if now-n == 1 {
 				return propose(loosens, minDomains.remove(), "remove minDomains from the %s", what)
 			}
@@ -49,11 +52,11 @@ func (p *problem) spreadRemedies(at field, spread corev1.TopologySpreadConstrain
 	// A skew as large as the replicas bounds nothing, and should not pass for a bound.
 	const mostExtraSkew = 4
 	now := int(spread.MaxSkew)
-	remedies = append(remedies, ladder(at.topic(), loosens, now+1, min(now+mostExtraSkew, p.wanted()-1), func(n int) proposal {
+	remedies = append(remedies, sizedRemedy(at.topic(), loosens, now+1, min(now+mostExtraSkew, p.wanted()-1), func(n int) candidate {
 		return propose(loosens, at.child("maxSkew").set(n), "raise maxSkew from %d to %d on the %s", now, n, what)
 	}))
-	soft := inTurn(at.child("whenUnsatisfiable").set(corev1.ScheduleAnyway), minDomains.remove())
-	return append(remedies, on(at, propose(loosens, soft, "set whenUnsatisfiable: ScheduleAnyway on the %s", what))...)
+	soft := inOrder(at.child("whenUnsatisfiable").set(corev1.ScheduleAnyway), minDomains.remove())
+	return append(remedies, remediesOn(at, propose(loosens, soft, "set whenUnsatisfiable: ScheduleAnyway on the %s", what))...)
 }
 
 // concentrationRemedies make a spread binding, or add one, on the key where replicas end up together.
@@ -64,19 +67,20 @@ func (p *problem) concentrationRemedies() []remedy {
 	}
 	spreads := p.spec("topologySpreadConstraints")
 	if i := p.spreadOn(key, corev1.DoNotSchedule); i >= 0 {
-		return on(spreads,
+		return remediesOn(spreads,
 			propose(keeps, p.spread(i).child("maxSkew").set(1), "set maxSkew: 1 on the spread on %s", key),
 			propose(keeps, p.spread(i).child("minDomains").set(2), "set minDomains: 2 on the spread on %s", key))
 	}
 	if i := p.spreadOn(key, corev1.ScheduleAnyway); i >= 0 {
-		return on(spreads, propose(keeps, p.spread(i).child("whenUnsatisfiable").set(corev1.DoNotSchedule),
+		return remediesOn(spreads, propose(keeps, p.spread(i).child("whenUnsatisfiable").set(corev1.DoNotSchedule),
 			"set whenUnsatisfiable: DoNotSchedule on the spread on %s", key))
 	}
 	var selector metav1.LabelSelector
 	if err := p.fault.Workload.Object.Decode(&selector, "spec", "selector"); err != nil || selector.Size() == 0 {
 		return nil
 	}
-	return on(spreads, propose(keeps, spreads.add(evenSpread(key, &selector)), "spread on %s too, with maxSkew: 1 and nodeTaintsPolicy: Honor", key))
+	return remediesOn(spreads, propose(keeps, spreads.add(evenSpread(key, &selector)),
+		"spread on %s too, with maxSkew: 1 and nodeTaintsPolicy: Honor", key))
 }
 
 func (p *problem) spread(i int) field { return p.spec("topologySpreadConstraints", strconv.Itoa(i)) }
@@ -91,9 +95,10 @@ func (p *problem) spreadOn(key string, when corev1.UnsatisfiableConstraintAction
 // addSpread adds a spread. Its selector is copied from a field if that is there, since it may hold placeholders.
 func (p *problem) addSpread(spread corev1.TopologySpreadConstraint, selector field) edit {
 	spreads := p.spec("topologySpreadConstraints")
-	return func(d draft) draft {
+	return func(d edited) edited {
 		added := spreads.next(d)
-		if d = added.set(spread)(d); selector.in(d) != nil {
+		d = added.set(spread)(d)
+		if selector.in(d) != nil {
 			d = added.child("labelSelector").set(selector.in(d))(d)
 		}
 		return d

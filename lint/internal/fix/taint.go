@@ -22,13 +22,13 @@ func (p *problem) taintConstraints() []constraint {
 	}
 	return []constraint{{
 		cause: p.causeAt(at, "has no toleration for the taints of other nodes"),
-		drop:  inTurn(all...),
+		drop:  inOrder(all...),
 		remedies: func() []remedy {
-			var proposals []proposal
+			var candidates []candidate
 			for _, shape := range tainted[:min(len(tainted), mostPools)] {
-				proposals = append(proposals, p.toleration(at, shape, len(tainted) == 1))
+				candidates = append(candidates, p.toleration(at, shape, len(tainted) == 1))
 			}
-			return on(at, proposals...)
+			return remediesOn(at, candidates...)
 		},
 	}}
 }
@@ -37,19 +37,20 @@ func (p *problem) taintConstraints() []constraint {
 // selects come first.
 func (p *problem) taintedShapes() []cluster.Shape {
 	var selected, others []cluster.Shape
-	pod, seen, hasHome := p.fault.Workload.Pod, map[string]bool{}, p.hasHome()
+	pod, seen, hasHome := p.fault.Workload.Pod, map[string]bool{}, p.hasUsableNode()
 	onlyReserved := !p.anyShape(func(shape cluster.Shape) bool { return !isReserved(shape, pod.Untolerated(shape)) })
 	for shape := range p.shapes() {
 		taints := pod.Untolerated(shape)
 		text := describeTaints(taints)
-		// The node controller's taints tell of a node's state. They are no invitation.
+		// The node controller's taints describe a node's state, and are not meant to be tolerated.
 		if len(taints) == 0 || seen[text] || hasKeyIn(taints, "node.kubernetes.io/") {
 			continue
 		}
 		if isReserved(shape, taints) && !onlyReserved && (hasHome || !p.asksFor(shape)) {
 			continue
 		}
-		if seen[text] = true; pod.Selects(shape) {
+		seen[text] = true
+		if pod.Selects(shape) {
 			selected = append(selected, shape)
 		} else {
 			others = append(others, shape)
@@ -70,13 +71,13 @@ func hasKeyIn(taints []corev1.Taint, prefix string) bool {
 
 // toleration proposes to let the pod on to nodes of a shape. Whoever tainted them meant to keep some pods off, so this
 // is a plain correction only for a pod that asks for those nodes, or whose only choice they are.
-func (p *problem) toleration(at field, shape cluster.Shape, only bool) proposal {
+func (p *problem) toleration(at field, shape cluster.Shape, only bool) candidate {
 	taints := p.fault.Workload.Pod.Untolerated(shape)
 	proposed := propose(drops, tolerate(at, taints), "tolerate %s", describeTaints(taints))
 	switch {
 	case p.asksFor(shape), only && !isReserved(shape, taints) && !p.anyShape(p.fault.Workload.Pod.MayUse):
 		proposed.rank, proposed.automatic = corrects, true
-	case !p.hasHome():
+	case !p.hasUsableNode():
 		proposed.rank = loosens
 	}
 	return proposed
@@ -86,7 +87,7 @@ func (p *problem) toleration(at field, shape cluster.Shape, only bool) proposal 
 // Nearly every chart selects an operating system, which picks out nothing.
 func (p *problem) asksFor(shape cluster.Shape) bool {
 	pod := p.fault.Workload.Pod
-	if !pod.Selects(shape) || p.hasHome() {
+	if !pod.Selects(shape) || p.hasUsableNode() {
 		return false
 	}
 	for name := range pod.Requests {
@@ -101,8 +102,8 @@ func (p *problem) asksFor(shape cluster.Shape) bool {
 	})
 }
 
-// hasHome reports whether there is a node that the pod selects and tolerates, and that is large enough.
-func (p *problem) hasHome() bool {
+// hasUsableNode reports whether there is a node that the pod selects and tolerates, and that is large enough.
+func (p *problem) hasUsableNode() bool {
 	pod := p.fault.Workload.Pod
 	return p.anyShape(func(shape cluster.Shape) bool { return pod.Fits(shape) && pod.MayUse(shape) })
 }
@@ -125,7 +126,7 @@ func tolerate(tolerations field, taints []corev1.Taint) edit {
 		}
 		edits = append(edits, tolerations.add(toleration))
 	}
-	return inTurn(edits...)
+	return inOrder(edits...)
 }
 
 func describeTaints(taints []corev1.Taint) string {

@@ -24,13 +24,14 @@ func (s *search) design() *cluster.Cluster {
 	var best *cluster.Cluster
 	for zones := 1; zones <= cluster.UsualZones || best == nil && zones <= mostZones; zones++ {
 		c := s.emptyPools(zones)
-		dials := make([]sizedPool, len(c.Pools))
+		pools := make([]sizedPool, len(c.Pools))
 		for i, pool := range c.Pools {
-			dials[i].pool = pool
+			pools[i].pool = pool
 		}
 		// A pool with no labels of its own goes first, since its pods can run in the others.
-		slices.SortStableFunc(dials, func(a, b sizedPool) int { return len(a.pool.Offers[0].Labels) - len(b.pool.Offers[0].Labels) })
-		if c = s.fewestNodes(c, dials); c != nil && (best == nil || len(c.Nodes) < len(best.Nodes)) {
+		slices.SortStableFunc(pools, func(a, b sizedPool) int { return len(a.pool.Offers[0].Labels) - len(b.pool.Offers[0].Labels) })
+		c = s.fewestNodes(c, pools)
+		if c != nil && (best == nil || len(c.Nodes) < len(best.Nodes)) {
 			best = c
 		}
 	}
@@ -119,7 +120,9 @@ func (s *search) requested() []corev1.ResourceName {
 // leastRoom gives a pool's nodes the least round amount of a resource with which the goal is still met.
 func (s *search) leastRoom(c *cluster.Cluster, pool string, name corev1.ResourceName) *cluster.Cluster {
 	// A node is not made smaller than these, nor sized more finely.
-	step := map[corev1.ResourceName]int64{corev1.ResourceCPU: 100, corev1.ResourceMemory: 128 << 20, corev1.ResourceEphemeralStorage: 1 << 30}[name]
+	step := map[corev1.ResourceName]int64{
+		corev1.ResourceCPU: 100, corev1.ResourceMemory: 128 << 20, corev1.ResourceEphemeralStorage: 1 << 30,
+	}[name]
 	first := 1
 	if step == 0 {
 		first, step = 0, 1
@@ -131,7 +134,8 @@ func (s *search) leastRoom(c *cluster.Cluster, pool string, name corev1.Resource
 	sized := func(steps int) *cluster.Cluster {
 		return resize.Reshape(c, pool, func(shape cluster.Shape) cluster.Shape { return resize.WithRoom(shape, name, int64(steps)*step) })
 	}
-	if steps, ok := resize.Least(first, int(min(largest, cluster.Unlimited/podsPerNode)*podsPerNode/step)+1, func(n int) bool { return s.meets(sized(n)) }); ok {
+	last := int(min(largest, cluster.Unlimited/podsPerNode)*podsPerNode/step) + 1
+	if steps, ok := resize.Least(first, last, func(n int) bool { return s.meets(sized(n)) }); ok {
 		return sized(steps)
 	}
 	return c

@@ -1,4 +1,4 @@
-// Package needs finds the smallest cluster on which a world's scenarios hold, by playing them on larger and smaller ones.
+// Package needs finds the smallest cluster on which the scenarios hold, by simulating them on larger and smaller ones.
 package needs
 
 import (
@@ -32,10 +32,10 @@ type Answer struct {
 // mostNodes bounds the clusters that are tried.
 const mostNodes = 20_000
 
-// Find returns the cluster with the fewest nodes that meets a goal. It is made of the pools of the world's cluster, if
-// the world has one. If not, it has the fewest zones for that number of nodes, and nodes as small as they can then be.
+// Find returns the cluster with the fewest nodes that meets a goal. It is made of the pools of the input's cluster, if
+// the input has one. If not, it has the fewest zones for that number of nodes, and nodes as small as they can then be.
 func Find(ctx context.Context, w checker.Input, goal Goal) (Answer, error) {
-	s := &search{ctx: ctx, world: w, goal: goal, workloads: w.Admit().Placed()}
+	s := &search{ctx: ctx, input: w, goal: goal, workloads: w.Admit().Placed()}
 	var smallest *cluster.Cluster
 	if w.Cluster == nil {
 		smallest = s.design()
@@ -50,7 +50,7 @@ func Find(ctx context.Context, w checker.Input, goal Goal) (Answer, error) {
 
 type search struct {
 	ctx       context.Context // a search lives for one call of Find
-	world     checker.Input
+	input     checker.Input
 	goal      Goal
 	workloads []*workload.Workload
 	// obstacle is what went wrong on the last cluster that was tried.
@@ -71,7 +71,7 @@ func (s *search) meets(c *cluster.Cluster) bool {
 	if s.err != nil || len(c.Nodes) == 0 {
 		return false
 	}
-	// With one domain its loss is not played, which is not to survive it.
+	// With one domain its loss is not simulated, which is not to survive it.
 	if slices.Contains(s.goal.Scenarios, finding.NodeLoss) && len(c.Nodes) < 2 {
 		return false
 	}
@@ -79,7 +79,7 @@ func (s *search) meets(c *cluster.Cluster) bool {
 		s.obstacle = "the pools have no second zone"
 		return false
 	}
-	w := s.world
+	w := s.input
 	w.Cluster = c
 	run, played := w.Admit(), append([]finding.Scenario{finding.Install}, s.goal.Scenarios...)
 	if s.err = run.Simulate(s.ctx, scenario.Options{Only: played}); s.err != nil {
@@ -123,10 +123,10 @@ type sizedPool struct {
 
 // fewestNodes grows all pools alike until the goal is met, then shrinks each as far as it goes. It returns nil if no
 // size will do.
-func (s *search) fewestNodes(c *cluster.Cluster, dials []sizedPool) *cluster.Cluster {
+func (s *search) fewestNodes(c *cluster.Cluster, pools []sizedPool) *cluster.Cluster {
 	grown := func(perZone int) *cluster.Cluster {
 		all := c
-		for _, d := range dials {
+		for _, d := range pools {
 			all = resize.Count(all, d.pool.Name, d.floor+perZone*zoneCount(d.pool))
 		}
 		return all
@@ -136,7 +136,7 @@ func (s *search) fewestNodes(c *cluster.Cluster, dials []sizedPool) *cluster.Clu
 	for _, w := range s.workloads {
 		most += 2 * mostReplicas(w)
 	}
-	for _, d := range dials {
+	for _, d := range pools {
 		step += zoneCount(d.pool)
 	}
 	perZone, ok := resize.Least(1, min(most, mostNodes/max(step, 1)), func(n int) bool { return s.meets(grown(n)) })
@@ -146,7 +146,7 @@ func (s *search) fewestNodes(c *cluster.Cluster, dials []sizedPool) *cluster.Clu
 	c = grown(perZone)
 	for shrunk := true; shrunk; {
 		shrunk = false
-		for _, d := range dials {
+		for _, d := range pools {
 			size := resize.Size(c, d.pool.Name)
 			if fewer, ok := leastCount(d.floor, size-1, func(n int) bool { return s.meets(resize.Count(c, d.pool.Name, n)) }); ok {
 				c, shrunk = resize.Count(c, d.pool.Name, fewer), true

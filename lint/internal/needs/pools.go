@@ -13,8 +13,8 @@ import (
 
 // inPools sizes the inventory's pools. A pool that none of the pods may use stays as it is.
 func (s *search) inPools() *cluster.Cluster {
-	c := s.world.Cluster.For(s.pods())
-	var dials []sizedPool
+	c := s.input.Cluster.For(s.pods())
+	var pools []sizedPool
 	choices := map[string][][]cluster.Offer{}
 	for _, pool := range c.Pools {
 		types := s.bestTypes(pool)
@@ -24,18 +24,19 @@ func (s *search) inPools() *cluster.Cluster {
 		// The answer is a number of nodes, so no autoscaler may add more.
 		c = resize.Change(c, pool.Name, func(fixed *cluster.Pool) {
 			*fixed = cluster.Pool{Name: pool.Name, At: pool.At, Offers: types[len(types)-1]}
-			dials = append(dials, sizedPool{pool: fixed, floor: s.occupied(pool)})
+			pools = append(pools, sizedPool{pool: fixed, floor: s.occupied(pool)})
 		})
 		choices[pool.Name] = types
 	}
 	// Small nodes are given up first, since it takes fewer large ones.
-	slices.SortStableFunc(dials, func(a, b sizedPool) int {
+	slices.SortStableFunc(pools, func(a, b sizedPool) int {
 		return cmp.Compare(a.pool.Offers[0].Allocatable[corev1.ResourceCPU], b.pool.Offers[0].Allocatable[corev1.ResourceCPU])
 	})
-	if c = s.fewestNodes(c, dials); c == nil {
+	c = s.fewestNodes(c, pools)
+	if c == nil {
 		return nil
 	}
-	for _, d := range dials {
+	for _, d := range pools {
 		c = s.smallestType(c, d, choices[d.pool.Name])
 	}
 	return c
@@ -53,7 +54,7 @@ func (s *search) bestTypes(pool *cluster.Pool) [][]cluster.Offer {
 		return nil
 	}
 	var types [][]cluster.Offer
-	best, read := 1, cluster.NodeLabelsRead(slices.Concat(pods, s.world.Cluster.DaemonSetPods()))
+	best, read := 1, cluster.NodeLabelsRead(slices.Concat(pods, s.input.Cluster.DaemonSetPods()))
 	for rest := pool.Offers; len(rest) > 0; {
 		end := slices.IndexFunc(rest, func(offer cluster.Offer) bool { return offer.InstanceType != rest[0].InstanceType })
 		if end < 0 {
@@ -102,7 +103,7 @@ func suited(pods []*cluster.Pod, offers ...cluster.Offer) int {
 // smallestType makes a pool's new nodes of the smallest type on which their number is still enough.
 func (s *search) smallestType(c *cluster.Cluster, d sizedPool, types [][]cluster.Offer) *cluster.Cluster {
 	name := d.pool.Name
-	size, kept := resize.Size(c, name), min(resize.Size(c, name), resize.Size(s.world.Cluster, name))
+	size, kept := resize.Size(c, name), min(resize.Size(c, name), resize.Size(s.input.Cluster, name))
 	ofType := func(i int) *cluster.Cluster {
 		retyped := resize.Change(resize.Count(c, name, kept), name, func(pool *cluster.Pool) { pool.Offers = types[i] })
 		return resize.Count(retyped, name, size)
@@ -116,14 +117,15 @@ func (s *search) smallestType(c *cluster.Cluster, d sizedPool, types [][]cluster
 // occupied returns how many of a pool's nodes must stay, up to the last that runs a pod of some other workload.
 func (s *search) occupied(pool *cluster.Pool) int {
 	busy := map[string]bool{}
-	for _, pod := range s.world.Cluster.Pods {
+	for _, pod := range s.input.Cluster.Pods {
 		ours := slices.ContainsFunc(s.workloads, func(w *workload.Workload) bool { return w.Owns(pod) })
 		busy[pod.Node] = busy[pod.Node] || !ours && pod.Owner.Kind != "DaemonSet"
 	}
 	size, floor := 0, 0
-	for _, node := range s.world.Cluster.Nodes {
+	for _, node := range s.input.Cluster.Nodes {
 		if node.Pool != nil && node.Pool.Name == pool.Name {
-			if size++; busy[node.Name] {
+			size++
+			if busy[node.Name] {
 				floor = size
 			}
 		}

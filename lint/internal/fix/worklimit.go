@@ -10,32 +10,32 @@ import (
 
 // Work is counted in units of about one step of the checker's search, so that what gets a fix does not depend on the machine.
 const (
-	// baseWork, about a second's, is allowed for a subject's errors and warnings, and on top of it wholePlays times what
-	// the subject itself cost, up to twice as much again. Its notes get noteWork.
-	baseWork, wholePlays, noteWork = 3_000_000, 3, 1_000_000
-	// What it takes to admit an object, to run the rules on one, to play a workload, and to lay out a node or a pod.
+	// A subject's errors and warnings get baseWork, which takes about a second. They also get wholeSimulations times
+	// the cost of simulating the subject itself, but at most twice baseWork. Its notes get noteWork.
+	baseWork, wholeSimulations, noteWork = 3_000_000, 3, 1_000_000
+	// What it takes to admit an object, to run the rules on one, to simulate a workload, and to lay out a node or a pod.
 	perObject, perJudged, perWorkload, perPod = 100, 1000, 400, 4
-	// mostTrials bounds the drafts that are played for one finding.
+	// mostTrials bounds the simulations that are run for one finding.
 	mostTrials = 200
 )
 
-// A meter keeps the search for a subject's fixes within bounds.
-type meter struct {
+// A workLimit keeps the search for a subject's fixes within bounds.
+type workLimit struct {
 	spent, allowed int
 	onNotes        bool
-	// exhausted is set once a play has been refused for want of work.
+	// exhausted is set once a simulation has been refused for want of work.
 	exhausted bool
-	// count is that of the drafts that have been played for the present finding.
-	count int
-	// err is the first error. Nothing is played after it.
+	// trials counts the simulations for the present finding.
+	trials int
+	// err is the first error. Nothing is simulated after it.
 	err error
 }
 
 // allow sets the bound for the next finding, and reports whether that leaves enough to verify a fix on the whole run.
-func (m *meter) allow(whole *checker.Result, severity finding.Severity) bool {
+func (m *workLimit) allow(whole *checker.Result, severity finding.Severity) bool {
 	cost := workOf(whole) + whole.Steps
 	if severity.AtLeast(finding.Warning) {
-		m.allowed = baseWork + min(wholePlays*cost, 2*baseWork)
+		m.allowed = baseWork + min(wholeSimulations*cost, 2*baseWork)
 	} else if !m.onNotes {
 		m.allowed, m.onNotes = m.spent+noteWork, true
 	}
@@ -44,14 +44,14 @@ func (m *meter) allow(whole *checker.Result, severity finding.Severity) bool {
 }
 
 // mayTry counts a trial, unless there have been enough.
-func (m *meter) mayTry() bool {
-	m.count++
+func (m *workLimit) mayTry() bool {
+	m.trials++
 	m.exhausted = m.spent > m.allowed
-	return !m.exhausted && m.count <= mostTrials
+	return !m.exhausted && m.trials <= mostTrials
 }
 
-// playRun plays a run, and counts the work. It reports whether all is well.
-func (m *meter) playRun(ctx context.Context, run *checker.Result, opts scenario.Options) bool {
+// simulate runs the scenarios, and counts the work. It reports false if there was an error.
+func (m *workLimit) simulate(ctx context.Context, run *checker.Result, opts scenario.Options) bool {
 	if m.err == nil {
 		m.err = run.Simulate(ctx, opts)
 		m.spent += workOf(run) + run.Steps

@@ -11,19 +11,19 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// A draft is a changed copy of the subject's objects and cluster. An object keeps its index in every draft, and is nil
-// in one that removes it.
-type draft struct {
+// edited is a copy of the subject's objects and cluster, with some edits made. An object keeps its index in every copy,
+// and is nil in a copy from which it was removed.
+type edited struct {
 	objects []*manifest.Object
 	cluster *cluster.Cluster
 }
 
-// An edit returns a changed copy of a draft.
-type edit func(draft) draft
+// An edit returns a changed copy of the objects and the cluster, and leaves its argument as it is.
+type edit func(edited) edited
 
-// inTurn returns the edit that makes each of the edits that is not nil.
-func inTurn(edits ...edit) edit {
-	return func(d draft) draft {
+// inOrder returns the edit that makes each of the edits that is not nil.
+func inOrder(edits ...edit) edit {
+	return func(d edited) edited {
 		for _, e := range edits {
 			if e != nil {
 				d = e(d)
@@ -34,34 +34,34 @@ func inTurn(edits ...edit) edit {
 }
 
 func changeCluster(change func(*cluster.Cluster) *cluster.Cluster) edit {
-	return func(d draft) draft {
+	return func(d edited) edited {
 		d.cluster = change(d.cluster)
 		return d
 	}
 }
 
-// A field is a place in an object, in whichever draft.
+// A field is a path in the object that has a given index. It is valid in every edited copy.
 type field struct {
 	object int
 	path   manifest.Path
 }
 
-func (p *played) fieldOf(cause fault.Cause) field { return field{p.index[cause.Object], cause.Path} }
+func (p *simulated) fieldOf(cause fault.Cause) field { return field{p.index[cause.Object], cause.Path} }
 
 func (f field) child(keys ...string) field { return field{f.object, f.path.Field(keys...)} }
 func (f field) item(i int) field           { return field{f.object, f.path.Index(i)} }
 func (f field) parent() field              { return field{f.object, f.path[:len(f.path)-1]} }
 func (f field) name() string               { return f.path[len(f.path)-1] }
 
-// in returns the field's value in a draft, or nil.
-func (f field) in(d draft) *yaml.Node { return d.objects[f.object].Lookup(f.path...) }
+// in returns the field's value in a copy, or nil.
+func (f field) in(d edited) *yaml.Node { return d.objects[f.object].Lookup(f.path...) }
 
 func (f field) set(value any) edit {
 	return f.replaceObject(func(object *manifest.Object) *manifest.Object { return object.With(f.path, value) })
 }
 
 // next returns the item that would follow the last of the list that the field is.
-func (f field) next(d draft) field {
+func (f field) next(d edited) field {
 	if list := f.in(d); list != nil {
 		return f.item(len(list.Content))
 	}
@@ -70,12 +70,12 @@ func (f field) next(d draft) field {
 
 // add appends to the list that the field is.
 func (f field) add(value any) edit {
-	return func(d draft) draft { return f.next(d).set(value)(d) }
+	return func(d edited) edited { return f.next(d).set(value)(d) }
 }
 
 // remove removes the field, and the parents that it leaves empty.
 func (f field) remove() edit {
-	return func(d draft) draft {
+	return func(d edited) edited {
 		if f.in(d) == nil {
 			return d
 		}
@@ -96,12 +96,12 @@ func (f field) removeObject() edit {
 }
 
 func (f field) replaceObject(replace func(*manifest.Object) *manifest.Object) edit {
-	return func(d draft) draft {
+	return func(d edited) edited {
 		d.objects = slices.Clone(d.objects)
 		d.objects[f.object] = replace(d.objects[f.object])
 		return d
 	}
 }
 
-// topic is that of the remedies that change the field.
+// topic returns the topic of the remedies that change this field.
 func (f field) topic() string { return strconv.Itoa(f.object) + "." + f.path.String() }

@@ -1,0 +1,103 @@
+package fix
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/speclint/speclint/lint/internal/scenario"
+	"github.com/speclint/speclint/lint/internal/workload"
+	"github.com/speclint/speclint/render/manifest"
+)
+
+// A subset is a problem among only the objects that seem related to its fault. Simulating it costs the same however
+// large the subject is. Which objects are related is a guess, so a fix that is found here counts only once it has been
+// verified on all objects.
+type subset struct {
+	part  *problem
+	whole *problem
+	// indices has the index in whole of each object.
+	indices []int
+	// misleads is set once a fix that works on the subset has failed on all objects.
+	misleads bool
+}
+
+// subset returns nil if the fault is not the same without the other objects.
+func (p *problem) subset() *subset {
+	e := &subset{whole: p}
+	whole := p.finder.subject
+	s := Subject{Input: p.current.input, Previous: whole.Previous, LossMatters: whole.LossMatters, Severity: whole.Severity}
+	s.Input.Objects, s.Input.Namespaces = nil, nil
+	related := p.relatedObjects()
+	for i, object := range p.current.objects {
+		if related[object] || workload.SetsConditions(object) {
+			e.indices = append(e.indices, i)
+			s.Input.Objects, s.Input.Namespaces = append(s.Input.Objects, object), append(s.Input.Namespaces, p.current.input.Namespaces[i])
+		}
+	}
+	s.Run = s.Input.Admit()
+	if !p.finder.work.simulate(p.finder.ctx, s.Run, scenario.Options{Only: p.scenarios, Previous: s.Previous}) {
+		return nil
+	}
+	i := slices.IndexFunc(s.Run.Faults, func(f scenario.Fault) bool {
+		return f.Object == p.fault.Object && f.Message == p.fault.Message && reflect.DeepEqual(f.Fit, p.fault.Fit)
+	})
+	if i < 0 {
+		return nil
+	}
+	e.part = newFinder(p.finder.ctx, s, p.finder.work).problemOf(&s.Run.Faults[i])
+	return e
+}
+
+// relatedObjects returns the objects of the fault's workload, of the DaemonSets, and of the workloads that it is tied to by a
+// cause, a selector or a budget, with their autoscalers and budgets.
+func (p *problem) relatedObjects() map[*manifest.Object]bool {
+	own, objects := p.fault.Workload, map[*manifest.Object]bool{p.fault.Object: true}
+	for _, cause := range p.fault.Causes {
+		objects[cause.Object] = true
+	}
+	for _, budget := range p.current.run.Set.Budgets {
+		if slices.Contains(budget.Selects, own) {
+			objects[budget.Object] = true
+			for _, w := range budget.Selects {
+				objects[w.Object] = true
+			}
+		}
+	}
+	for _, w := range p.current.run.Placed() {
+		if w == own || objects[w.Object] || w.Controller == workload.DaemonSet || selects(w, own) || selects(own, w) {
+			objects[w.Object], objects[w.ReplicasCause.Object], objects[w.Field("").Object] = true, true, true
+		}
+	}
+	return objects
+}
+
+// selects reports whether one of w's spreads or required affinity terms has a selector that matches the other's pods.
+func selects(w, other *workload.Workload) bool {
+	for _, term := range slices.Concat(affinityOf(w), antiAffinityOf(w)) {
+		if selectsPods(term.LabelSelector, other) {
+			return true
+		}
+	}
+	for _, spread := range w.Pod.Spec.TopologySpreadConstraints {
+		if selectsPods(spread.LabelSelector, other) {
+			return true
+		}
+	}
+	return false
+}
+
+// verify makes a candidate's edits in all of the subject's objects, and simulates and judges the result.
+func (e *subset) verify(solved verified) (edited, bool) {
+	d := edited{slices.Clone(e.whole.current.objects), solved.cluster}
+	for i, object := range solved.objects {
+		d.objects[e.indices[i]] = object
+	}
+	after := e.whole.confirm(func(edited) edited { return d })
+	if after == nil {
+		e.misleads = e.misleads || !e.part.finder.work.exhausted
+		return d, false
+	}
+	newFault, clean := e.whole.judge(after, solved.input.Objects)
+	e.misleads = e.misleads || newFault != nil
+	return d, clean
+}
