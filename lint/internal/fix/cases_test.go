@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"flag"
 	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,7 +22,13 @@ import (
 
 const casesDir = "../../../testdata/cases"
 
-var allCases = flag.Bool("all", false, "fix every generated case, and not one in twenty")
+// unfixableFile lists the faults that have no fix, such as the loss of the zone that a volume is in.
+const unfixableFile = "testdata/no-fix.txt"
+
+var (
+	allCases = flag.Bool("all", false, "fix every generated case, and not one in twenty")
+	update   = flag.Bool("update", false, "fix every case, and write the faults that have no fix to "+unfixableFile)
+)
 
 func must[T any](value T, err error) T {
 	if err != nil {
@@ -30,7 +37,7 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// subjectOf reads and plays a case. It has no policies.
+// subjectOf reads and simulates a case. It has no policies.
 func subjectOf(t *testing.T, c cases.Case) Subject {
 	t.Helper()
 	w := checker.Input{Objects: must(manifest.Parse("app.yaml", []byte(c.App)))}
@@ -50,25 +57,34 @@ func subjectOf(t *testing.T, c cases.Case) Subject {
 	}
 }
 
-// TestEveryFixOfTheCasesWorks writes each fix to the files' text, then reads and plays them afresh.
+// TestEveryFixOfTheCasesWorks writes each fix to the files' text, then reads and simulates them afresh.
 func TestEveryFixOfTheCasesWorks(t *testing.T) {
-	faults, fixed, fixes, edited := 0, 0, 0, 0
+	faults, fixes, withEdits := 0, 0, 0
+	var unfixed []string
+	listed := strings.Split(string(must(os.ReadFile(unfixableFile))), "\n")
 	all := must(cases.Written(casesDir))
 	for i, c := range must(cases.Generated(casesDir)) {
-		if *allCases || i%20 == 0 {
+		if *allCases || *update || i%20 == 0 {
 			all = append(all, c)
 		}
 	}
 	for _, c := range all {
 		before := subjectOf(t, c)
 		for i, f := range before.Run.Faults {
-			if f.Certainty == "" && f.Scenario == finding.Drain {
+			if isAdvisory(f.Fault) && f.Scenario == finding.Drain {
 				continue
 			}
 			advice := must(Find(t.Context(), before, []*scenario.Fault{&before.Run.Faults[i]}))[0]
-			faults, fixed, fixes = faults+1, fixed+min(1, len(advice.Fixes)), fixes+len(advice.Fixes)
+			faults, fixes = faults+1, fixes+len(advice.Fixes)
+			name := fmt.Sprintf("%s: %s of %s/%s", c.Name, f.Rule, f.Object.Kind, f.Object.Name)
+			if len(advice.Fixes) == 0 {
+				unfixed = append(unfixed, name)
+			}
+			if !*update && slices.Contains(listed, name) != (len(advice.Fixes) == 0) {
+				t.Errorf("%s has %d fixes, which %s does not expect; if that is right, run with -update", name, len(advice.Fixes), unfixableFile)
+			}
 			for j, fix := range advice.Fixes {
-				edited += min(1, len(fix.Edits))
+				withEdits += min(1, len(fix.Edits))
 				after := applied(c, fix, advice.edited[j])
 				if problem := stillWrong(f.Fault, before.Run, subjectOf(t, after).Run); problem != "" {
 					t.Errorf("%s: after %q there is %s\n%s\n%s", c.Name, fix.Description, problem, after.Inventory, after.App)
@@ -76,14 +92,18 @@ func TestEveryFixOfTheCasesWorks(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d of %d faults have a fix; %d of the %d fixes are edits", fixed, faults, edited, fixes)
-	// Some faults have no sensible fix, such as the loss of the zone that a volume is in.
-	if fixed*100 < faults*85 || edited*2 < fixes {
-		t.Error("want a fix for 85% of the faults, and half of them edits")
+	t.Logf("%d of %d faults have a fix; %d of the %d fixes are edits", faults-len(unfixed), faults, withEdits, fixes)
+	if withEdits*2 < fixes {
+		t.Error("want half of the fixes to be edits")
+	}
+	if *update {
+		if err := os.WriteFile(unfixableFile, []byte(strings.Join(unfixed, "\n")+"\n"), 0o600); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
 
-// applied returns a case with a fix's edits made, or where it has none, with its draft written out.
+// applied returns a case with a fix's edits made, or where it has none, with its edited copy written out.
 func applied(c cases.Case, fix finding.Fix, d edited) cases.Case {
 	if len(fix.Edits) > 0 {
 		var edits []yamlfile.Edit
