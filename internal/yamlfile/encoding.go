@@ -1,9 +1,13 @@
 package yamlfile
 
 import (
-	"encoding/binary"
+	"bufio"
+	"io"
 	"strings"
-	"unicode/utf16"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const byteOrderMark = "\ufeff"
@@ -19,47 +23,46 @@ func Text[Content string | []byte](data Content) string {
 	return strings.ReplaceAll(text, "\n"+byteOrderMark, "\n")
 }
 
-type byteOrder interface {
-	binary.ByteOrder
-	binary.AppendByteOrder
+
+
+
+
+// AsUTF8 returns a stream's content as UTF-8, with its line breaks as they are.
+func AsUTF8(r *bufio.Reader) io.Reader {
+	start, _ := r.Peek(2) // an error comes again with the first read
+	if utf16 := utf16Of(start); utf16 != nil {
+		return transform.NewReader(r, unicode.BOMOverride(utf16.NewDecoder()))
+	}
+	return r
 }
 
-// utf16Order returns the byte order of a UTF-16 file, or nil for any other.
-// Without a mark, YAML tells UTF-16 by the zero byte of the first character.
-func utf16Order[Content string | []byte](data Content) byteOrder {
+// utf16Of returns the encoding of a UTF-16 file, such as PowerShell saves, or nil for any other file. The YAML
+// specification (section 5.2) tells it by the byte order mark, or else by the zero byte of the first character.
+func utf16Of[Content string | []byte](data Content) encoding.Encoding {
 	switch {
 	case len(data) < 2 || len(data)%2 != 0:
 		return nil
 	case data[0] == 0xff && data[1] == 0xfe, data[0] != 0 && data[1] == 0:
-		return binary.LittleEndian
+		return unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
 	case data[0] == 0xfe && data[1] == 0xff, data[0] == 0 && data[1] != 0:
-		return binary.BigEndian
+		return unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
 	}
 	return nil
 }
 
 // decode returns data as UTF-8, with its mark and line breaks as they are.
 func decode[Content string | []byte](data Content) string {
-	order := utf16Order(data)
-	if order == nil {
-		return string(data)
+	text := string(data)
+	if utf16 := utf16Of(data); utf16 != nil {
+		text, _ = utf16.NewDecoder().String(text) // it cannot fail: what is not UTF-16 becomes U+FFFD
 	}
-	units := make([]uint16, len(data)/2)
-	for i := range units {
-		units[i] = order.Uint16([]byte{data[2*i], data[2*i+1]})
-	}
-	return string(utf16.Decode(units))
+	return text
 }
 
 // encodeLike returns text in the encoding of original.
 func encodeLike(original []byte, text string) []byte {
-	order := utf16Order(original)
-	if order == nil {
-		return []byte(text)
+	if utf16 := utf16Of(original); utf16 != nil {
+		text, _ = utf16.NewEncoder().String(text) // it cannot fail: UTF-16 has every character
 	}
-	data := make([]byte, 0, 2*len(text))
-	for _, unit := range utf16.Encode([]rune(text)) {
-		data = order.AppendUint16(data, unit)
-	}
-	return data
+	return []byte(text)
 }

@@ -31,7 +31,8 @@ func (s *jsonScanner) scan(c *cutter, text []byte) {
 			continue
 		case b == ',' && s.depth == s.itemDepth, (b == '{' || b == '[') && s.depth == 0:
 			c.add(text[start:i])
-			if start = i; c.full() {
+			start = i
+			if c.full() {
 				start += s.cut(c)
 			}
 		case s.dropDepth == 0 && s.long && (b == '{' || b == '[') && s.afterKey && c.unwanted[string(s.word)]:
@@ -79,7 +80,8 @@ const longestKey = 64
 
 func (s *jsonScanner) continueString(b byte) {
 	if b == '"' && !s.escaped {
-		if s.inString = false; s.depth == 1 && s.key == "kind" {
+		s.inString = false
+		if s.depth == 1 && s.key == "kind" {
 			s.kind = string(s.word)
 		}
 		return
@@ -91,7 +93,8 @@ func (s *jsonScanner) continueString(b byte) {
 }
 
 func (s *jsonScanner) punctuation(b byte) {
-	switch s.afterKey = b == ':'; {
+	s.afterKey = b == ':'
+	switch {
 	case b == '"':
 		s.inString, s.word = true, s.word[:0]
 	case b == ':' && s.depth == 1:
@@ -102,7 +105,8 @@ func (s *jsonScanner) punctuation(b byte) {
 		if s.depth == 0 {
 			s.key, s.kind = "", ""
 		}
-		if s.depth++; b == '[' && (s.depth == 1 || s.depth == 2 && s.key == "items") {
+		s.depth++
+		if b == '[' && (s.depth == 1 || s.depth == 2 && s.key == "items") {
 			s.itemDepth = s.depth
 		}
 	case b == '}' || b == ']':

@@ -10,15 +10,15 @@ import (
 	"iter"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/speclint/speclint/internal/yamlfile"
 )
 
 // Size is the length at which a piece ends, as soon as a document or an item of a List does. Files that people write
 // are shorter, and so stay whole, with their anchors in reach.
 const Size = 256 << 10
+
+// bufferSize is the most of a line that is scanned at once.
+const bufferSize = 64 << 10
 
 // A Piece is some whole documents. Where a List was cut, each part has been made a List again.
 type Piece struct {
@@ -63,7 +63,7 @@ func Cut(file string, r io.Reader, limits yamlfile.Limits, unwanted map[string]b
 	return func(yield func(Piece, error) bool) {
 		limits = limits.OrDefaults()
 		limited := &io.LimitedReader{R: r, N: limits.FileBytes + 1}
-		lines := asUTF8(limited)
+		lines := bufio.NewReaderSize(yamlfile.AsUTF8(bufio.NewReader(limited)), bufferSize)
 		c := &cutter{open: Piece{file: file, line: 1}, unwanted: unwanted}
 		syntax := scannerFor(lines)
 		for end := false; !end; {
@@ -72,7 +72,8 @@ func Cut(file string, r io.Reader, limits yamlfile.Limits, unwanted map[string]b
 			end = errors.Is(err, io.EOF)
 			switch {
 			case limited.N == 0:
-				err = &yamlfile.Error{Span: yamlfile.Span{File: file}, Cause: "the file is larger than the limit of " + yamlfile.Size(limits.FileBytes) + " for an inventory"}
+				err = &yamlfile.Error{Span: yamlfile.Span{File: file},
+					Cause: "the file is larger than the limit of " + yamlfile.Size(limits.FileBytes) + " for an inventory"}
 			case end, int64(len(c.open.data)) > limits.DocumentBytes+Size:
 				// A piece that outgrows the limit holds a document that does, which Parse reports with its line.
 				c.done, end, err = append(c.done, c.open), true, nil
@@ -93,24 +94,10 @@ func Cut(file string, r io.Reader, limits yamlfile.Limits, unwanted map[string]b
 	}
 }
 
-// asUTF8 undoes the UTF-16 in which PowerShell saves what kubectl prints.
-func asUTF8(r io.Reader) *bufio.Reader {
-	const buffer = 64 << 10
-	raw := bufio.NewReaderSize(r, buffer)
-	start, _ := raw.Peek(2)
-	if len(start) < 2 || start[0] < 0xfe && start[0] != 0 && start[1] != 0 {
-		return raw
-	}
-	order := unicode.LittleEndian
-	if start[0] == 0 {
-		order = unicode.BigEndian
-	}
-	return bufio.NewReaderSize(transform.NewReader(raw, unicode.UTF16(order, unicode.UseBOM).NewDecoder()), buffer)
-}
-
 func scannerFor(r *bufio.Reader) scanner {
 	start, _ := r.Peek(1 << 10)
-	if start = bytes.TrimLeft(start, "\ufeff \t\r\n"); len(start) > 0 && (start[0] == '{' || start[0] == '[') {
+	start = bytes.TrimLeft(start, "\ufeff \t\r\n")
+	if len(start) > 0 && (start[0] == '{' || start[0] == '[') {
 		return &jsonScanner{}
 	}
 	return &yamlScanner{}
@@ -132,7 +119,8 @@ func (c *cutter) cut(closer, opener string) {
 	next := Piece{file: c.open.file, data: append(make([]byte, 0, Size+Size/4), opener...)}
 	next.line = c.open.line + bytes.Count(c.open.data, newline) - bytes.Count(next.data, newline)
 	lastLine := bytes.LastIndexByte(c.open.data, '\n') + 1
-	if next.shift = utf8.RuneCount(c.open.data[lastLine:]) - len(opener); lastLine == 0 {
+	next.shift = utf8.RuneCount(c.open.data[lastLine:]) - len(opener)
+	if lastLine == 0 {
 		next.shift += c.open.shift
 	}
 	c.add([]byte(closer))

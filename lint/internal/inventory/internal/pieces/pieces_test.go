@@ -39,14 +39,16 @@ func named(documents []yamlfile.Document, inFile func(yamlfile.Span) yamlfile.Sp
 			all = append(all, fmt.Sprint(yamlfile.String(document.Root, "name"), inFile(document.Locate("name"))))
 		}
 		for i := range yamlfile.Items(items.Root) {
-			all = append(all, fmt.Sprint(kind, yamlfile.String(items.Root, fmt.Sprint(i), "name"), inFile(items.Locate(fmt.Sprint(i), "name"))))
+			all = append(all, fmt.Sprint(kind, yamlfile.String(items.Root, fmt.Sprint(i), "name"),
+				inFile(items.Locate(fmt.Sprint(i), "name"))))
 		}
 	}
 	return all
 }
 
 func TestPiecesHoldWhatTheWholeFileDoes(t *testing.T) {
-	block := repeat("- env:\n  - a: |\n      b\n\n  - c\n  name: n%d\n  text: |\n    - %s\n    ---\n    env:\n      d\n  items:\n  - a\n# note\n", "")
+	block := repeat("- env:\n  - a: |\n      b\n\n  - c\n  name: n%d\n  text: |\n    - %s\n    ---\n    env:\n      d\n  items:\n"+
+		"  - a\n# note\n", "")
 	object := `{"env": [{"é": "]", "env": {}}], "name": "n%d", "text": "\"],{%s\\", "items": [1, 2]}`
 	for name, text := range map[string]string{
 		"kubectl's YAML":      "apiVersion: v1\nitems:\n" + block + "kind: List\n",
@@ -55,10 +57,11 @@ func TestPiecesHoldWhatTheWholeFileDoes(t *testing.T) {
 		"two lists":           "kind: NodeList\nitems:\n" + block + "---\nitems:\n" + block + "kind: List\n",
 		"documents":           repeat("name: n%d\ntext: %s\n", "---\n"),
 		"saved by PowerShell": inUTF16(strings.ReplaceAll("items:\n"+block+"kind: List\n", "\n", "\r\n")),
-		"kubectl's JSON":      "{\n\"items\": [\n" + repeat(strings.Replace(object, `"]", `, "\"]\",\n", 1), ",\n") + "\n],\n\"kind\": \"List\"}\n",
-		"JSON on one line":    `{"kind":"NodeList","items":[` + repeat(object, ",") + "]}",
-		"a JSON array":        "[" + repeat(object, ", ") + "]",
-		"JSON lines":          repeat(`{"name": "n%d", "text": "%s"}`, "\n"),
+		"kubectl's JSON": "{\n\"items\": [\n" + repeat(strings.Replace(object, `"]", `, "\"]\",\n", 1),
+			",\n") + "\n],\n\"kind\": \"List\"}\n",
+		"JSON on one line": `{"kind":"NodeList","items":[` + repeat(object, ",") + "]}",
+		"a JSON array":     "[" + repeat(object, ", ") + "]",
+		"JSON lines":       repeat(`{"name": "n%d", "text": "%s"}`, "\n"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			whole, err := yamlfile.Parse("f", []byte(text), yamlfile.Limits{})

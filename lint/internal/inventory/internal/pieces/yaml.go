@@ -18,11 +18,13 @@ type yamlScanner struct {
 
 func (s *yamlScanner) scan(c *cutter, text []byte) {
 	if !s.midLine && len(text) > 0 {
-		if s.dropping = s.long && s.drops(c, text); !s.dropping {
+		s.dropping = s.long && s.drops(c, text)
+		if !s.dropping {
 			s.startLine(c, text)
 		}
 	}
-	switch s.midLine = !bytes.HasSuffix(text, newline); {
+	s.midLine = !bytes.HasSuffix(text, newline)
+	switch {
 	case !s.dropping:
 		c.add(text)
 	case !s.midLine:
@@ -54,7 +56,8 @@ func (s *yamlScanner) startLine(c *cutter, line []byte) {
 	switch {
 	case isBlank(content):
 	case startsWithWord(line, "---"):
-		if *s = (yamlScanner{}); c.full() {
+		*s = (yamlScanner{})
+		if c.full() {
 			c.cut("", "")
 		}
 	case s.inItems && s.dash == nil && startsWithWord(content, "-"):
@@ -73,7 +76,8 @@ func (s *yamlScanner) startLine(c *cutter, line []byte) {
 
 // cutList gives a kind to every part but the last, whose own is missing only if the file was cut short.
 func (s *yamlScanner) cutList(c *cutter) {
-	if s.long = true; s.kind == "" {
+	s.long = true
+	if s.kind == "" {
 		c.cut("kind: List\n", "items:\n")
 	} else {
 		c.cut("", s.kind+"items:\n")
