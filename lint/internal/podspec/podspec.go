@@ -7,8 +7,9 @@ import (
 	podresources "k8s.io/component-helpers/resource"
 )
 
-// Default applies the API server's defaults for a Pod, which templates do not get: a limit stands for a missing
-// request, and on the host's network every port is a host port. They come before a LimitRange's.
+// Default applies the API server's defaults for a Pod (SetDefaults_Pod in pkg/apis/core/v1), which templates do not get:
+// a limit stands for a missing request, and on the host's network every port is a host port. They come before a
+// LimitRange's.
 func Default(spec *corev1.PodSpec) {
 	for _, containers := range [][]corev1.Container{spec.InitContainers, spec.Containers} {
 		for i := range containers {

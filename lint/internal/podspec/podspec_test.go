@@ -28,23 +28,28 @@ func TestAdditions(t *testing.T) {
 			`{initContainers: [{resources: {limits: {cpu: 2, memory: 1Gi}, requests: {cpu: 0, memory: 1Gi}}}]}`},
 		{"a pod-level request comes from the containers before the limit", podspec.Default,
 			`{resources: {limits: {cpu: 4, memory: 4Gi}}, containers: [{resources: {requests: {cpu: 1}}}]}`,
-			`{resources: {limits: {cpu: 4, memory: 4Gi}, requests: {cpu: 1, memory: 4Gi}}, containers: [{resources: {requests: {cpu: 1}}}]}`},
+			`{resources: {limits: {cpu: 4, memory: 4Gi}, requests: {cpu: 1, memory: 4Gi}}, ` +
+				`containers: [{resources: {requests: {cpu: 1}}}]}`},
 		{"ports on the host's network are host ports", podspec.Default,
 			`{hostNetwork: true, containers: [{ports: [{containerPort: 53, protocol: UDP}, {containerPort: 80}]}]}`,
-			`{hostNetwork: true, containers: [{ports: [{containerPort: 53, hostPort: 53, protocol: UDP}, {containerPort: 80, hostPort: 80, protocol: TCP}]}]}`},
+			`{hostNetwork: true, containers: [{ports: [{containerPort: 53, hostPort: 53, protocol: UDP}, {containerPort: 80, ` +
+				`hostPort: 80, protocol: TCP}]}]}`},
 		{"other ports are not", podspec.Default,
 			`{containers: [{ports: [{containerPort: 80}]}]}`, `{containers: [{ports: [{containerPort: 80, protocol: TCP}]}]}`},
 		{"admission keeps a stated toleration", podspec.AddDefaultTolerations,
 			`{tolerations: [{key: node.kubernetes.io/not-ready}]}`,
-			`{tolerations: [{key: node.kubernetes.io/not-ready}, {key: node.kubernetes.io/unreachable, operator: Exists, effect: NoExecute, tolerationSeconds: 300}]}`},
+			`{tolerations: [{key: node.kubernetes.io/not-ready}, {key: node.kubernetes.io/unreachable, operator: Exists, ` +
+				`effect: NoExecute, tolerationSeconds: 300}]}`},
 		{"a DaemonSet's pods stay for ever", podspec.AddDaemonSetTolerations,
 			`{tolerations: [{key: node.kubernetes.io/not-ready, operator: Exists, effect: NoExecute, tolerationSeconds: 5}]}`,
 			`{tolerations: [` + daemonTolerations + `]}`},
 		{"a DaemonSet on the host's network needs no other", podspec.AddDaemonSetTolerations, `{hostNetwork: true}`,
-			`{hostNetwork: true, tolerations: [` + daemonTolerations + `, {key: node.kubernetes.io/network-unavailable, operator: Exists, effect: NoSchedule}]}`},
+			`{hostNetwork: true, tolerations: [` + daemonTolerations + `, {key: node.kubernetes.io/network-unavailable, ` +
+				`operator: Exists, effect: NoSchedule}]}`},
 		{"asking for a GPU tolerates its taint", podspec.AddExtendedResourceTolerations,
 			`{containers: [{resources: {requests: {cpu: 1, nvidia.com/gpu: 1}}}]}`,
-			`{containers: [{resources: {requests: {cpu: 1, nvidia.com/gpu: 1}}}], tolerations: [{key: nvidia.com/gpu, operator: Exists, effect: NoSchedule}]}`},
+			`{containers: [{resources: {requests: {cpu: 1, nvidia.com/gpu: 1}}}], tolerations: [{key: nvidia.com/gpu, ` +
+				`operator: Exists, effect: NoSchedule}]}`},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -55,7 +60,8 @@ func TestAdditions(t *testing.T) {
 				}
 			}
 			for _, call := range []string{"first", "second"} {
-				if test.apply(&got); !equality.Semantic.DeepEqual(got, want) {
+				test.apply(&got)
+				if !equality.Semantic.DeepEqual(got, want) {
 					t.Errorf("after the %s call:\n%s\nwant\n%s", call, &got, &want)
 				}
 			}

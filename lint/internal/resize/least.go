@@ -6,9 +6,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// Least returns the least n from first to last that is enough, and whether there is one. It looks near first before it
-// looks far, as small changes are the usual answer. Where more is not always better, it may pass over a lesser n, but
-// the n that it returns is enough, and n-1 is not.
+// Least returns the smallest n from first to last for which enough is true, and whether there is one. It tries values
+// near first before larger ones, since a small change is the usual answer. If a larger n can be worse, it may miss a
+// smaller answer; the n that it returns is still enough, and n-1 is not.
 func Least(first, last int, enough func(n int) bool) (int, bool) {
 	for low, stride := first, 1; low <= last; {
 		high := min(low+stride-1, last)

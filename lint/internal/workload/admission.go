@@ -12,16 +12,17 @@ import (
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/podspec"
-	"github.com/speclint/speclint/lint/internal/workload/validate"
+	"github.com/speclint/speclint/lint/internal/validate"
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// admit takes a pod through the API server: defaults, validation, the plugins that change it, and those that judge it.
-func (b *builder) admit(d *draft) {
+// admit takes a pod through the API server's steps in their order: defaults, validation, the admission plugins that
+// change a pod, and those that only accept or refuse it. Each step names the plugin that it models.
+func (b *builder) admit(d *pendingWorkload) {
 	spec := d.Pod.Spec
 	podspec.Default(spec)
 	b.validatePod(d)
-	b.weighUnknowns(d)
+	b.applyPlaceholders(d)
 	b.limitReplicas(d)
 	d.useStableLabels()
 	podspec.AddDefaultTolerations(spec)
@@ -45,18 +46,21 @@ func (b *builder) admit(d *draft) {
 	d.checkScheduler()
 }
 
-func (d *draft) makesPods() bool {
-	return d.Unplaced == "" && (d.Controller == DaemonSet || d.most() > 0)
+// makesPods reports whether the workload is placed, and has a pod at some scale.
+func (d *pendingWorkload) makesPods() bool {
+	return d.Unplaced == "" && (d.Controller == DaemonSet || d.maxReplicas() > 0)
 }
 
-func (b *builder) validatePod(d *draft) {
+// validatePod reports what the API server's validation refuses in a pod template (pkg/apis/core/validation).
+func (b *builder) validatePod(d *pendingWorkload) {
 	e := d.entry
-	if d.Unplaced == "" && !e.refused && len(e.gaps) == 0 && (len(d.Pod.Spec.Containers) == 0 || isFragment(e.value)) {
+	if d.Unplaced == "" && !e.refused && len(e.unreadFields) == 0 && (len(d.Pod.Spec.Containers) == 0 || isFragment(e.value)) {
 		b.report(fault.Fault{
-			Rule: fault.InvalidManifest, Severity: finding.Warning, Object: d.Object, Causes: []fault.Cause{d.Field("no container with an image", "containers")},
+			Rule: fault.InvalidManifest, Severity: finding.Warning, Object: d.Object,
+			Causes:  []fault.Cause{d.Field("no container with an image", "containers")},
 			Message: "cannot be created, since it has no container with an image; if it is a patch, exclude its file",
 		})
-		d.unplace("it is incomplete")
+		d.leaveUnplaced("it is incomplete")
 	}
 	for _, problem := range validate.Pod(d.Pod.Spec, d.Pod.Labels) {
 		// A template that is another object's has been reported there.
@@ -67,30 +71,35 @@ func (b *builder) validatePod(d *draft) {
 		}
 	}
 	if e.refused {
-		d.unplace("the API server refuses it")
+		d.leaveUnplaced("the API server refuses it")
 	}
 }
 
-func (b *builder) limitReplicas(d *draft) {
+// limitReplicas leaves out a workload, or its autoscaler, that has more replicas than Options allow.
+func (b *builder) limitReplicas(d *pendingWorkload) {
 	limit := cmp.Or(b.MaxReplicas, DefaultMaxReplicas)
 	switch {
 	case d.Unplaced != "":
 	case d.Replicas > limit:
-		b.notChecked(d.Object, finding.Warning, fmt.Sprintf("not placed: %d replicas are more than the limit of %d", d.Replicas, limit), d.ReplicasCause)
-		d.unplace("it has too many replicas")
-	case d.most() > limit:
-		b.notChecked(d.Object, "", fmt.Sprintf("not scaled out: %d replicas are more than the limit of %d", d.most(), limit), d.Autoscaler.MaxCause)
+		b.notChecked(d.Object, finding.Warning, fmt.Sprintf("not placed: %d replicas are more than the limit of %d", d.Replicas, limit),
+			d.ReplicasCause)
+		d.leaveUnplaced("it has too many replicas")
+	case d.maxReplicas() > limit:
+		b.notChecked(d.Object, "", fmt.Sprintf("not scaled out: %d replicas are more than the limit of %d", d.maxReplicas(), limit),
+			d.Autoscaler.MaxCause)
 		d.Autoscaler = nil
 	}
 }
 
-func (d *draft) checkScheduler() {
+// checkScheduler leaves out a pod that default-scheduler does not place: one for another scheduler, or one that the
+// SchedulingGates plugin holds back.
+func (d *pendingWorkload) checkScheduler() {
 	spec := d.Pod.Spec
 	if name := spec.SchedulerName; name != "" && name != corev1.DefaultSchedulerName && spec.NodeName == "" {
-		d.unplace("its scheduler is " + name)
+		d.leaveUnplaced("its scheduler is " + name)
 	}
 	if len(spec.SchedulingGates) > 0 {
-		d.unplace("it waits for a scheduling gate")
+		d.leaveUnplaced("it waits for a scheduling gate")
 	}
 }
 

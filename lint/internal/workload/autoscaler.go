@@ -7,6 +7,7 @@ import (
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
+	"k8s.io/utils/ptr"
 
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -18,15 +19,18 @@ type scaleRange struct {
 	leastPath, mostPath manifest.Path
 }
 
-type target struct{ namespace, kind, name string }
+// An objectKey names an object, as a reference to it does.
+type objectKey struct{ namespace, kind, name string }
 
-func (e *entry) target() target { return target{e.namespace, e.Kind, e.Name} }
+func (e *entry) key() objectKey { return objectKey{e.namespace, e.Kind, e.Name} }
 
+// attachAutoscalers gives workloads the bounds of their HorizontalPodAutoscalers (pkg/controller/podautoscaler) and of
+// KEDA's ScaledObjects.
 func (b *builder) attachAutoscalers() {
-	targets := map[target][]*draft{}
-	for _, d := range b.drafts {
+	targets := map[objectKey][]*pendingWorkload{}
+	for _, d := range b.workloads {
 		if d.Controller != DaemonSet && d.Controller != Job && d.Controller != Pod {
-			targets[d.entry.target()] = append(targets[d.entry.target()], d)
+			targets[d.entry.key()] = append(targets[d.entry.key()], d)
 		}
 	}
 	for _, e := range b.entries {
@@ -35,7 +39,7 @@ func (b *builder) attachAutoscalers() {
 			continue
 		}
 		kind := cmp.Or(e.text("spec", "scaleTargetRef", "kind"), "Deployment")
-		for _, d := range targets[target{e.namespace, kind, e.text("spec", "scaleTargetRef", "name")}] {
+		for _, d := range targets[objectKey{e.namespace, kind, e.text("spec", "scaleTargetRef", "name")}] {
 			// A HorizontalPodAutoscaler leaves alone a workload that has been scaled to 0.
 			if e.value == nil || d.Replicas > 0 || r.least == 0 {
 				b.autoscale(d, r)
@@ -46,7 +50,7 @@ func (b *builder) attachAutoscalers() {
 
 func (b *builder) scaleRangeOf(e *entry) (scaleRange, bool) {
 	horizontal := func(least *int32, most int32) (scaleRange, bool) {
-		return scaleRange{e, valueOr(least, 1), most, dotted("spec.minReplicas"), dotted("spec.maxReplicas")}, true
+		return scaleRange{e, ptr.Deref(least, 1), most, dotted("spec.minReplicas"), dotted("spec.maxReplicas")}, true
 	}
 	switch o := e.value.(type) {
 	case *autoscalingv1.HorizontalPodAutoscaler:
@@ -68,21 +72,24 @@ func (b *builder) readRange(r scaleRange) scaleRange {
 	return r
 }
 
-func (b *builder) autoscale(d *draft, r scaleRange) {
+func (b *builder) autoscale(d *pendingWorkload, r scaleRange) {
 	// Of two autoscalers the one with the higher maximum counts, so that their order does not.
 	if d.Autoscaler != nil && cmp.Or(cmp.Compare(d.Autoscaler.Max, int(r.most)), cmp.Compare(d.Replicas, int(r.least))) >= 0 {
 		return
 	}
-	if u, ok := r.entry.unknownAt(r.leastPath); ok {
+	if u, ok := r.entry.placeholderAt(r.leastPath); ok {
 		b.leaveOut(d, r.entry, u)
 		return
 	}
-	d.entry.unknowns = slices.DeleteFunc(d.entry.unknowns, func(u unknown) bool { return slices.Equal(u.Path, d.ReplicasCause.Path) })
+	d.entry.placeholders = slices.DeleteFunc(d.entry.placeholders, func(u placeholder) bool {
+		return slices.Equal(u.Path, d.ReplicasCause.Path)
+	})
 	d.Replicas = max(0, int(r.least))
 	d.ReplicasCause = r.entry.field(fmt.Sprintf("asks for at least %d", d.Replicas), r.leastPath...)
-	if u, ok := r.entry.unknownAt(r.mostPath); ok {
-		b.noteUnknown(d.Object, "not scaled out", r.entry, u)
+	if u, ok := r.entry.placeholderAt(r.mostPath); ok {
+		b.notePlaceholder(d.Object, "not scaled out", r.entry, u)
 		return
 	}
-	d.Autoscaler = &Autoscaler{Max: max(d.Replicas, int(r.most)), MaxCause: r.entry.field(fmt.Sprintf("allows up to %d", r.most), r.mostPath...)}
+	d.Autoscaler = &Autoscaler{Max: max(d.Replicas, int(r.most)),
+		MaxCause: r.entry.field(fmt.Sprintf("allows up to %d", r.most), r.mostPath...)}
 }

@@ -13,6 +13,8 @@ import (
 
 type podLabel struct{ namespace, key, value string }
 
+// attachBudgets finds the workloads that each PodDisruptionBudget selects, as the disruption controller does
+// (pkg/controller/disruption).
 func (b *builder) attachBudgets() {
 	var index map[podLabel][]*Workload
 	for _, e := range b.entries {
@@ -20,8 +22,9 @@ func (b *builder) attachBudgets() {
 		if !ok || e.refused {
 			continue
 		}
-		if i := slices.IndexFunc(e.unknowns, func(u unknown) bool { return u.Kind == schema.Placeholder && u.Path[0] == "spec" }); i >= 0 {
-			b.noteUnknown(e.Object, "left out of drains", e, e.unknowns[i])
+		if i := slices.IndexFunc(e.placeholders,
+			func(u placeholder) bool { return u.Kind == schema.Placeholder && u.Path[0] == "spec" }); i >= 0 {
+			b.notePlaceholder(e.Object, "left out of drains", e, e.placeholders[i])
 			continue
 		}
 		if index == nil {

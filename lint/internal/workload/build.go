@@ -18,7 +18,8 @@ import (
 
 // Rules lists the rules that Build reports under.
 func Rules() []string {
-	return []string{fault.InvalidManifest, fault.LimitRange, fault.MissingReference, fault.NotChecked, fault.PodSecurity, fault.QuotaExceeded}
+	return []string{fault.InvalidManifest, fault.LimitRange, fault.MissingReference, fault.NotChecked, fault.PodSecurity,
+		fault.QuotaExceeded}
 }
 
 // DefaultMaxReplicas is the most replicas of one workload that are placed, unless Options say otherwise.
@@ -46,13 +47,13 @@ func Build(objects []*manifest.Object, c *cluster.Cluster, opts Options) *Set {
 	b.catalog = newCatalog(c, b.entries)
 	b.set.NamespaceLabels = b.catalog.namespaceLabels()
 	for _, e := range b.entries {
-		b.draftAll(e)
+		b.addWorkloadsOf(e)
 	}
 	b.dropRepeats()
 	b.resolveReferences()
 	b.attachAutoscalers()
 	b.checkClaims()
-	for _, d := range b.drafts {
+	for _, d := range b.workloads {
 		b.admit(d)
 		b.set.Workloads = append(b.set.Workloads, d.Workload)
 	}
@@ -63,13 +64,13 @@ func Build(objects []*manifest.Object, c *cluster.Cluster, opts Options) *Set {
 
 type builder struct {
 	Options
-	cluster  *cluster.Cluster
-	catalog  *catalog
-	entries  []*entry
-	drafts   []*draft
-	storage  *storage
-	set      *Set
-	reported map[report]bool
+	cluster   *cluster.Cluster
+	catalog   *catalog
+	entries   []*entry
+	workloads []*pendingWorkload
+	storage   *storage
+	set       *Set
+	reported  map[report]bool
 }
 
 type report struct {
@@ -77,8 +78,8 @@ type report struct {
 	message string
 }
 
-// A draft is a workload in the making. Its Pod points at the spec of its template.
-type draft struct {
+// A pendingWorkload is a Workload that is still being built. Its Pod points at the spec of its template.
+type pendingWorkload struct {
 	*Workload
 	entry    *entry
 	template *corev1.PodTemplateSpec
@@ -90,11 +91,11 @@ type draft struct {
 	partial bool
 }
 
-func (b *builder) newDraft(e *entry, controller Controller, template *corev1.PodTemplateSpec, specPath manifest.Path) *draft {
+func (b *builder) addWorkload(e *entry, controller Controller, template *corev1.PodTemplateSpec, specPath manifest.Path) *pendingWorkload {
 	if template.Labels == nil {
 		template.Labels = map[string]string{}
 	}
-	d := &draft{entry: e, template: template, Workload: &Workload{
+	d := &pendingWorkload{entry: e, template: template, Workload: &Workload{
 		Object: e.Object, Controller: controller, SpecPath: specPath,
 		Pod:           &cluster.Pod{Namespace: e.namespace, Labels: template.Labels, Spec: &template.Spec},
 		Owner:         cluster.Owner{Kind: e.Kind, Name: e.Name},
@@ -104,23 +105,23 @@ func (b *builder) newDraft(e *entry, controller Controller, template *corev1.Pod
 		d.Replicas = 1
 	}
 	d.readHooks()
-	b.drafts = append(b.drafts, d)
+	b.workloads = append(b.workloads, d)
 	return d
 }
 
-// count sets the replicas from the field at path, whose default is 1.
-func (d *draft) count(replicas *int32, path ...string) {
+// setReplicas sets the replicas from the field at path, whose default is 1.
+func (d *pendingWorkload) setReplicas(replicas *int32, path ...string) {
 	if replicas != nil {
 		d.Replicas = max(0, int(*replicas))
 	}
 	d.ReplicasCause = d.entry.field(fmt.Sprintf("asks for %d", d.Replicas), path...)
 }
 
-// unplace keeps the first reason that it is given.
-func (d *draft) unplace(reason string) { d.Unplaced = cmp.Or(d.Unplaced, reason) }
+// leaveUnplaced keeps the workload from the checker. The first reason that is given is the one reported.
+func (d *pendingWorkload) leaveUnplaced(reason string) { d.Unplaced = cmp.Or(d.Unplaced, reason) }
 
-// most is the count at the autoscaler's maximum.
-func (d *draft) most() int {
+// maxReplicas is the number of replicas at the autoscaler's maximum.
+func (d *pendingWorkload) maxReplicas() int {
 	if d.Autoscaler != nil {
 		return max(d.Replicas, d.Autoscaler.Max)
 	}
@@ -136,9 +137,9 @@ func (b *builder) report(f fault.Fault) {
 }
 
 // refuse reports that admission lets none of a workload's pods in.
-func (b *builder) refuse(d *draft, rule, message string, causes ...fault.Cause) {
+func (b *builder) refuse(d *pendingWorkload, rule, message string, causes ...fault.Cause) {
 	b.report(fault.Fault{Rule: rule, Object: d.Object, Message: message, Causes: causes})
-	d.unplace("admission refuses its pods")
+	d.leaveUnplaced("admission refuses its pods")
 }
 
 func (b *builder) notChecked(object *manifest.Object, severity finding.Severity, message string, cause fault.Cause) {
@@ -170,13 +171,6 @@ func merged(earlier, later map[string]string) map[string]string {
 	maps.Copy(all, earlier)
 	maps.Copy(all, later)
 	return all
-}
-
-func valueOr[T any](pointer *T, fallback T) T {
-	if pointer == nil {
-		return fallback
-	}
-	return *pointer
 }
 
 // mostListed is the number of names that a message spells out before it counts the rest.

@@ -101,13 +101,15 @@ func describeCause(cause fault.Cause) string {
 const podTemplate = "{metadata: {labels: {app: web}}, spec: {restartPolicy: Never, containers: [{name: app, image: app}]}}"
 
 func job(annotations, fields string) string {
-	return "{apiVersion: batch/v1, kind: Job, metadata: {name: web, annotations: {" + annotations + "}}, spec: {template: " + podTemplate + ", " + fields + "}}"
+	return "{apiVersion: batch/v1, kind: Job, metadata: {name: web, annotations: {" + annotations + "}}, " +
+		"spec: {template: " + podTemplate + ", " + fields + "}}"
 }
 
 func TestCounts(t *testing.T) {
 	const target = "scaleTargetRef: {kind: Deployment, name: web}"
 	keda := func(fields string) string {
-		return "{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: s}, spec: {scaleTargetRef: {name: web}, " + fields + "}}"
+		return "{apiVersion: keda.sh/v1alpha1, kind: ScaledObject, metadata: {name: s}, " +
+			"spec: {scaleTargetRef: {name: web}, " + fields + "}}"
 	}
 	run(t, each(func(w *workload.Workload) string {
 		text := fmt.Sprintf("%d by %s", w.Replicas, describeCause(w.ReplicasCause))
@@ -118,41 +120,69 @@ func TestCounts(t *testing.T) {
 	}), []row{
 		{name: "one replica by default", objects: []string{"Deployment {replicas: null}"}, want: "1 by spec.replicas"},
 		{name: "a DaemonSet has no count", objects: []string{"DaemonSet {}"}, want: "0 by spec"},
-		{name: "a Job runs no more than it has to complete", objects: []string{job("", "parallelism: 5, completions: 2")}, want: "2 by spec.completions"},
+		{name: "a Job runs no more than it has to complete", objects: []string{job("", "parallelism: 5, completions: 2")},
+			want: "2 by spec.completions"},
 		{name: "nor more than its parallelism", objects: []string{job("", "completions: 9")}, want: "1 by spec.parallelism"},
 		{name: "a suspended Job", objects: []string{job("", "suspend: true")}, want: "it is suspended"},
-		{name: "a CronJob", objects: []string{"{apiVersion: batch/v1, kind: CronJob, metadata: {name: c}, spec: {jobTemplate: {spec: {parallelism: 3, template: " + podTemplate + "}}}}"},
+		{name: "a CronJob", objects: []string{"{apiVersion: batch/v1, kind: CronJob, metadata: {name: c}, " +
+			"spec: {jobTemplate: {spec: {parallelism: 3, template: " + podTemplate + "}}}}"},
 			want: "3 by spec.jobTemplate.spec.parallelism"},
 		{name: "a removed version is still a workload, and is not validated",
-			objects: []string{"{apiVersion: extensions/v1beta1, kind: Deployment, metadata: {name: d}, spec: {replicas: 2, rollbackTo: {}, template: " + podTemplate + "}}"}, want: "2 by spec.replicas"},
-		{name: "an autoscaler's minimum replaces the count", objects: []string{"Deployment {replicas: 7}", "HorizontalPodAutoscaler {" + target + ", minReplicas: 2, maxReplicas: 5}"},
-			want: "2 by spec.minReplicas, to 5 by spec.maxReplicas"},
-		{name: "an autoscaler does not wake a workload at 0", objects: []string{"Deployment {replicas: 0}", "HorizontalPodAutoscaler {" + target + ", maxReplicas: 5}"}, want: "0 by spec.replicas"},
-		{name: "an autoscaler of another kind", objects: []string{"StatefulSet {}", "HorizontalPodAutoscaler {" + target + ", maxReplicas: 5}"}, want: "1 by spec.replicas"},
-		{name: "KEDA's defaults", objects: []string{"Deployment {}", keda("")}, want: "0 by spec.minReplicaCount, to 100 by spec.maxReplicaCount"},
-		{name: "the same object twice", objects: []string{"Deployment {replicas: 2}", "Deployment {replicas: 3}"}, want: "a later object of the same name replaces it; 3 by spec.replicas"},
+			objects: []string{"{apiVersion: extensions/v1beta1, kind: Deployment, metadata: {name: d}, spec: {replicas: 2, " +
+				"rollbackTo: {}, template: " + podTemplate + "}}"}, want: "2 by spec.replicas"},
+		{name: "an autoscaler's minimum replaces the count",
+			objects: []string{"Deployment {replicas: 7}", "HorizontalPodAutoscaler {" + target + ", minReplicas: 2, maxReplicas: 5}"},
+			want:    "2 by spec.minReplicas, to 5 by spec.maxReplicas"},
+		{name: "an autoscaler does not wake a workload at 0", objects: []string{"Deployment {replicas: 0}",
+			"HorizontalPodAutoscaler {" + target + ", maxReplicas: 5}"}, want: "0 by spec.replicas"},
+		{name: "an autoscaler of another kind",
+			objects: []string{"StatefulSet {}", "HorizontalPodAutoscaler {" + target + ", maxReplicas: 5}"}, want: "1 by spec.replicas"},
+		{name: "KEDA's defaults", objects: []string{"Deployment {}", keda("")},
+			want: "0 by spec.minReplicaCount, to 100 by spec.maxReplicaCount"},
+		{name: "the same object twice", objects: []string{"Deployment {replicas: 2}", "Deployment {replicas: 3}"},
+			want: "a later object of the same name replaces it; 3 by spec.replicas"},
 		{name: "a pod beside its controller", want: "1 by spec.replicas; its ReplicaSet stands for it", objects: []string{"ReplicaSet {}",
-			"{apiVersion: v1, kind: Pod, metadata: {name: p, ownerReferences: [{kind: ReplicaSet, name: web}]}, spec: {containers: [{name: a, image: a}]}}"}},
+			"{apiVersion: v1, kind: Pod, metadata: {name: p, ownerReferences: [{kind: ReplicaSet, name: web}]}, " +
+				"spec: {containers: [{name: a, image: a}]}}"}},
 		{name: "another scheduler", objects: []string{"pod {schedulerName: volcano}"}, want: "its scheduler is volcano"},
-		{name: "too many replicas", objects: []string{"Deployment {replicas: 200001}"}, want: "it has too many replicas", faults: []string{"warning not-checked at spec.replicas"}},
-		{name: "too high a maximum", objects: []string{"Deployment {}", keda("minReplicaCount: 1, maxReplicaCount: 999999")}, want: "1 by spec.minReplicaCount", faults: []string{"not scaled out"}},
-		{name: "an unknown count", objects: []string{`Deployment {replicas: "${N}"}`}, want: "spec.replicas holds ${N}", faults: []string{"not-checked at spec.replicas: not placed"}},
-		{name: "an unknown count that an autoscaler replaces", objects: []string{`Deployment {replicas: "${N}"}`, keda("minReplicaCount: 2, maxReplicaCount: 3")},
-			want: "2 by spec.minReplicaCount, to 3 by spec.maxReplicaCount"},
-		{name: "an unknown maximum", objects: []string{"Deployment {}", `HorizontalPodAutoscaler {` + target + `, maxReplicas: "${MAX:=3}"}`},
-			want: "1 by spec.minReplicas", faults: []string{"not-checked at spec.maxReplicas: not scaled out"}},
-		{name: "an unknown node label", objects: []string{`pod {nodeSelector: {pool: "${POOL}"}}`}, want: "nodeSelector.pool holds ${POOL}", faults: []string{"not-checked"}},
-		{name: "unknowns that placement does not need", objects: []string{`container {image: "${IMAGE}", args: ["$(HOME)"], ports: [{containerPort: "${PORT}"}]}`}, want: "1 by spec.replicas"},
-		{name: "an unknown field does not stop placement", objects: []string{"pod {priorityClass: high}"}, want: "1 by spec.replicas", faults: []string{"warning invalid-manifest at priorityClass"}},
-		{name: "a null item does not move the path", objects: []string{"pod {tolerations: [null, {key: a, operator: Is}]}"}, want: "the API server refuses it", faults: []string{"at tolerations[1].operator"}},
-		{name: "a null limit is no limit", objects: []string{"container {resources: {requests: {cpu: 1}, limits: {cpu: null}}}"}, want: "1 by spec.replicas"},
-		{name: "a vast quantity", objects: []string{`container {resources: {requests: {cpu: "1e999999999"}}}`}, want: "the API server refuses it", faults: []string{"invalid-manifest"}},
-		{name: "a patch is no error", objects: []string{"{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: {replicas: 2}}"}, want: "it is incomplete", faults: []string{"warning invalid-manifest"}},
-		{name: "a kind in the wrong group", objects: []string{"{apiVersion: v1, kind: Deployment, metadata: {name: d}}"}, faults: []string{"did you mean apps/v1?"}},
-		{name: "any object's label", objects: []string{`{apiVersion: v1, kind: ConfigMap, metadata: {name: c, labels: {a: "bad value!"}}}`}, faults: []string{"at metadata.labels.a"}},
-		{name: "a misspelt kind", objects: []string{"{apiVersion: v1, kind: Configmap, metadata: {name: d}}"}, faults: []string{"did you mean ConfigMap?"}},
+		{name: "too many replicas", objects: []string{"Deployment {replicas: 200001}"}, want: "it has too many replicas",
+			faults: []string{"warning not-checked at spec.replicas"}},
+		{name: "too high a maximum", objects: []string{"Deployment {}", keda("minReplicaCount: 1, maxReplicaCount: 999999")},
+			want: "1 by spec.minReplicaCount", faults: []string{"not scaled out"}},
+		{name: "an unknown count", objects: []string{`Deployment {replicas: "${N}"}`}, want: "spec.replicas holds ${N}",
+			faults: []string{"not-checked at spec.replicas: not placed"}},
+		{name: "an unknown count that an autoscaler replaces",
+			objects: []string{`Deployment {replicas: "${N}"}`, keda("minReplicaCount: 2, maxReplicaCount: 3")},
+			want:    "2 by spec.minReplicaCount, to 3 by spec.maxReplicaCount"},
+		{name: "an unknown maximum",
+			objects: []string{"Deployment {}", `HorizontalPodAutoscaler {` + target + `, maxReplicas: "${MAX:=3}"}`},
+			want:    "1 by spec.minReplicas", faults: []string{"not-checked at spec.maxReplicas: not scaled out"}},
+		{name: "an unknown node label", objects: []string{`pod {nodeSelector: {pool: "${POOL}"}}`},
+			want: "nodeSelector.pool holds ${POOL}", faults: []string{"not-checked"}},
+		{name: "unknowns that placement does not need",
+			objects: []string{`container {image: "${IMAGE}", args: ["$(HOME)"], ports: [{containerPort: "${PORT}"}]}`},
+			want:    "1 by spec.replicas"},
+		{name: "an unknown field does not stop placement", objects: []string{"pod {priorityClass: high}"}, want: "1 by spec.replicas",
+			faults: []string{"warning invalid-manifest at priorityClass"}},
+		{name: "a null item does not move the path", objects: []string{"pod {tolerations: [null, {key: a, operator: Is}]}"},
+			want: "the API server refuses it", faults: []string{"at tolerations[1].operator"}},
+		{name: "a null limit is no limit", objects: []string{"container {resources: {requests: {cpu: 1}, limits: {cpu: null}}}"},
+			want: "1 by spec.replicas"},
+		{name: "a vast quantity", objects: []string{`container {resources: {requests: {cpu: "1e999999999"}}}`},
+			want: "the API server refuses it", faults: []string{"invalid-manifest"}},
+		{name: "a patch is no error",
+			objects: []string{"{apiVersion: apps/v1, kind: Deployment, metadata: {name: d}, spec: {replicas: 2}}"},
+			want:    "it is incomplete", faults: []string{"warning invalid-manifest"}},
+		{name: "a kind in the wrong group", objects: []string{"{apiVersion: v1, kind: Deployment, metadata: {name: d}}"},
+			faults: []string{"did you mean apps/v1?"}},
+		{name: "any object's label",
+			objects: []string{`{apiVersion: v1, kind: ConfigMap, metadata: {name: c, labels: {a: "bad value!"}}}`},
+			faults:  []string{"at metadata.labels.a"}},
+		{name: "a misspelt kind", objects: []string{"{apiVersion: v1, kind: Configmap, metadata: {name: d}}"},
+			faults: []string{"did you mean ConfigMap?"}},
 		{name: "an encrypted Secret, and a status", objects: []string{
-			`{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: "ENC[x]"}, sops: {version: 3}}`, `{apiVersion: v1, kind: Service, metadata: {name: s}, status: {odd: 1}}`}},
+			`{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: "ENC[x]"}, sops: {version: 3}}`,
+			`{apiVersion: v1, kind: Service, metadata: {name: s}, status: {odd: 1}}`}},
 	})
 }
 
@@ -180,17 +210,20 @@ func describeStrategy(w *workload.Workload) string {
 
 func TestStrategies(t *testing.T) {
 	run(t, each(describeStrategy), []row{
-		{name: "a Deployment's defaults", objects: []string{"Deployment {strategy: {rollingUpdate: {maxSurge: 2}}}"}, want: "+2 -25% at spec.strategy.rollingUpdate"},
+		{name: "a Deployment's defaults", objects: []string{"Deployment {strategy: {rollingUpdate: {maxSurge: 2}}}"},
+			want: "+2 -25% at spec.strategy.rollingUpdate"},
 		{name: "Recreate", objects: []string{"Deployment {strategy: {type: Recreate}}"}, want: "recreate"},
 		{name: "a StatefulSet's", objects: []string{"StatefulSet {}"}, want: "+0 -1 at spec.updateStrategy.rollingUpdate"},
 		{name: "OnDelete", objects: []string{"DaemonSet {updateStrategy: {type: OnDelete}}"}, want: "none"},
 		{name: "a ReplicaSet has none", objects: []string{"ReplicaSet {}"}, want: "none"},
-		{name: "an unknown bound", objects: []string{`Deployment {strategy: {rollingUpdate: {maxSurge: "${S}"}}}`}, want: "none", faults: []string{"not rolled out"}},
+		{name: "an unknown bound", objects: []string{`Deployment {strategy: {rollingUpdate: {maxSurge: "${S}"}}}`}, want: "none",
+			faults: []string{"not rolled out"}},
 	})
 }
 
 func TestBudgets(t *testing.T) {
-	const symbolic = `Deployment {selector: {matchLabels: {app: "${APP}"}}, template: {metadata: {labels: {app: "${APP}"}}, spec: {containers: [{name: a, image: a}]}}}`
+	const symbolic = `Deployment {selector: {matchLabels: {app: "${APP}"}}, template: {metadata: {labels: {app: "${APP}"}}, ` +
+		`spec: {containers: [{name: a, image: a}]}}}`
 	run(t, func(set *workload.Set) string {
 		var all []string
 		for _, b := range set.Budgets {
@@ -198,12 +231,17 @@ func TestBudgets(t *testing.T) {
 		}
 		return strings.Join(all, "; ")
 	}, []row{
-		{name: "by label", objects: []string{"Deployment {}", job("", ""), "PodDisruptionBudget {selector: {matchLabels: {job-name: web}}}"}, want: "[Job/web]"},
-		{name: "an empty selector selects all", objects: []string{"Deployment {}", "StatefulSet {}", "PodDisruptionBudget {selector: {}}"}, want: "[Deployment/web StatefulSet/web]"},
-		{name: "but none in the beta", objects: []string{"Deployment {}", "{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: b}, spec: {selector: {}}}"}, want: "[]"},
+		{name: "by label", objects: []string{"Deployment {}", job("", ""),
+			"PodDisruptionBudget {selector: {matchLabels: {job-name: web}}}"}, want: "[Job/web]"},
+		{name: "an empty selector selects all", objects: []string{"Deployment {}", "StatefulSet {}",
+			"PodDisruptionBudget {selector: {}}"}, want: "[Deployment/web StatefulSet/web]"},
+		{name: "but none in the beta", objects: []string{"Deployment {}",
+			"{apiVersion: policy/v1beta1, kind: PodDisruptionBudget, metadata: {name: b}, spec: {selector: {}}}"}, want: "[]"},
 		{name: "no selector selects none", objects: []string{"Deployment {}", "PodDisruptionBudget {}"}, want: "[]"},
-		{name: "another namespace", objects: []string{"Deployment {}", "{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: b, namespace: x}, spec: {selector: {}}}"}, want: "[]"},
-		{name: "the same placeholder matches", objects: []string{symbolic, `PodDisruptionBudget {selector: {matchLabels: {app: "${APP}"}}}`}, want: "[Deployment/web]"},
+		{name: "another namespace", objects: []string{"Deployment {}",
+			"{apiVersion: policy/v1, kind: PodDisruptionBudget, metadata: {name: b, namespace: x}, spec: {selector: {}}}"}, want: "[]"},
+		{name: "the same placeholder matches",
+			objects: []string{symbolic, `PodDisruptionBudget {selector: {matchLabels: {app: "${APP}"}}}`}, want: "[Deployment/web]"},
 		{name: "an unknown bound", objects: []string{`PodDisruptionBudget {minAvailable: "${N}"}`}, faults: []string{"left out of drains"}},
 	})
 }
@@ -216,7 +254,8 @@ func TestInvalidManifests(t *testing.T) {
 				t.Fatalf("got the faults %+v", faults)
 			}
 			for _, f := range faults {
-				if f.Rule != "invalid-manifest" || !strings.HasSuffix(f.Causes[0].Path.String(), example.Path) || !strings.Contains(f.Message, example.Message) {
+				if f.Rule != "invalid-manifest" || !strings.HasSuffix(f.Causes[0].Path.String(), example.Path) ||
+					!strings.Contains(f.Message, example.Message) {
 					t.Errorf("got %s\nwant %s: %s", describeFault(f), example.Path, example.Message)
 				}
 			}
@@ -227,7 +266,8 @@ func TestInvalidManifests(t *testing.T) {
 func BenchmarkBuild(b *testing.B) {
 	var objects []*manifest.Object
 	kinds := objectsOf(b,
-		"container {ports: [{name: http, containerPort: 80}], env: [{name: A, value: b}], resources: {requests: {cpu: 100m, memory: 1Gi}, limits: {memory: 1Gi}}}",
+		"container {ports: [{name: http, containerPort: 80}], env: [{name: A, value: b}], resources: {requests: {cpu: 100m, "+
+			"memory: 1Gi}, limits: {memory: 1Gi}}}",
 		"PodDisruptionBudget {maxUnavailable: 1, selector: {matchLabels: {app: web}}}", "Service {ports: [{port: 80, targetPort: http}]}",
 		"HorizontalPodAutoscaler {scaleTargetRef: {kind: Deployment, name: web}, maxReplicas: 5}")
 	for i := range 2500 {

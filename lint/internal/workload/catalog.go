@@ -12,6 +12,7 @@ import (
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint/internal/cluster"
@@ -22,18 +23,19 @@ import (
 
 // A catalog holds the objects that set conditions for pods: the inventory's, and over them the linted ones.
 type catalog struct {
-	priorityClasses shelf[schedulingv1.PriorityClass]
-	runtimeClasses  shelf[nodev1.RuntimeClass]
-	storageClasses  shelf[storagev1.StorageClass]
-	namespaces      shelf[corev1.Namespace]
-	limitRanges     shelf[corev1.LimitRange]
-	quotas          shelf[corev1.ResourceQuota]
+	priorityClasses byNamespace[schedulingv1.PriorityClass]
+	runtimeClasses  byNamespace[nodev1.RuntimeClass]
+	storageClasses  byNamespace[storagev1.StorageClass]
+	namespaces      byNamespace[corev1.Namespace]
+	limitRanges     byNamespace[corev1.LimitRange]
+	quotas          byNamespace[corev1.ResourceQuota]
 }
 
 // SetsConditions reports whether an object is of a kind that pods are admitted by, or bound to.
 func SetsConditions(object *manifest.Object) bool {
 	switch object.Kind {
-	case "PriorityClass", "RuntimeClass", "StorageClass", "Namespace", "LimitRange", "ResourceQuota", "PersistentVolume", "PersistentVolumeClaim":
+	case "PriorityClass", "RuntimeClass", "StorageClass", "Namespace", "LimitRange", "ResourceQuota", "PersistentVolume",
+		"PersistentVolumeClaim":
 		return true
 	}
 	return false
@@ -41,12 +43,12 @@ func SetsConditions(object *manifest.Object) bool {
 
 func newCatalog(c *cluster.Cluster, entries []*entry) *catalog {
 	return &catalog{
-		priorityClasses: shelve(c.PriorityClasses, entries, clusterScoped),
-		runtimeClasses:  shelve(c.RuntimeClasses, entries, clusterScoped),
-		storageClasses:  shelve(c.StorageClasses, entries, clusterScoped),
-		namespaces:      shelve(c.Namespaces, entries, clusterScoped),
-		limitRanges:     shelve(c.LimitRanges, entries, namespaced),
-		quotas:          shelve(c.Quotas, entries, namespaced),
+		priorityClasses: indexByNamespace(c.PriorityClasses, entries, clusterScoped),
+		runtimeClasses:  indexByNamespace(c.RuntimeClasses, entries, clusterScoped),
+		storageClasses:  indexByNamespace(c.StorageClasses, entries, clusterScoped),
+		namespaces:      indexByNamespace(c.Namespaces, entries, clusterScoped),
+		limitRanges:     indexByNamespace(c.LimitRanges, entries, namespaced),
+		quotas:          indexByNamespace(c.Quotas, entries, namespaced),
 	}
 }
 
@@ -54,14 +56,14 @@ func (c *catalog) namespaceLabels() map[string]map[string]string {
 	all := map[string]map[string]string{}
 	for _, namespace := range c.namespaces.in("") {
 		// An apply adds to the labels that the namespace has, and takes none away.
-		labels := merged(valueOr(namespace.replaces, corev1.Namespace{}).Labels, namespace.value.Labels)
+		labels := merged(ptr.Deref(namespace.replaces, corev1.Namespace{}).Labels, namespace.value.Labels)
 		labels[corev1.LabelMetadataName] = namespace.name
 		all[namespace.name] = labels
 	}
 	return all
 }
 
-// A declared object is one of the inventory, or a linted one. Its value must not be changed.
+// A declared is an object of the inventory, or a linted one. Its value must not be changed.
 type declared[T any] struct {
 	value           *T
 	namespace, name string
@@ -72,9 +74,9 @@ type declared[T any] struct {
 	replaces *T
 }
 
-// A shelf holds the objects of one kind by namespace, which is "" for a kind that has none, in order of name.
-type shelf[T any] struct {
-	byNamespace map[string][]declared[T]
+// A byNamespace holds the objects of one kind by namespace, in order of name. A cluster-scoped kind is under "".
+type byNamespace[T any] struct {
+	objects map[string][]declared[T]
 	// complete is set when the inventory lists the kind, so that an object that is not here does not exist.
 	complete bool
 }
@@ -86,13 +88,14 @@ const (
 	namespaced    scope = true
 )
 
-func shelve[T any, P interface {
+func indexByNamespace[T any, P interface {
 	*T
 	metav1.Object
-}](listed []cluster.Located[T], entries []*entry, scope scope) shelf[T] {
+}](listed []cluster.Located[T], entries []*entry, scope scope) byNamespace[T] {
 	all := map[[2]string]declared[T]{}
 	add := func(d declared[T], namespace string) {
-		if d.name = P(d.value).GetName(); scope == namespaced {
+		d.name = P(d.value).GetName()
+		if scope == namespaced {
 			d.namespace = cmp.Or(namespace, metav1.NamespaceDefault)
 		}
 		key := [2]string{d.namespace, d.name}
@@ -107,16 +110,16 @@ func shelve[T any, P interface {
 			add(declared[T]{value: value, at: fault.Cause{Object: e.Object}, entry: e}, e.namespace)
 		}
 	}
-	s := shelf[T]{byNamespace: map[string][]declared[T]{}, complete: len(listed) > 0}
+	s := byNamespace[T]{objects: map[string][]declared[T]{}, complete: len(listed) > 0}
 	for _, d := range slices.SortedFunc(maps.Values(all), func(a, b declared[T]) int { return cmp.Compare(a.name, b.name) }) {
-		s.byNamespace[d.namespace] = append(s.byNamespace[d.namespace], d)
+		s.objects[d.namespace] = append(s.objects[d.namespace], d)
 	}
 	return s
 }
 
-func (s shelf[T]) in(namespace string) []declared[T] { return s.byNamespace[namespace] }
+func (s byNamespace[T]) in(namespace string) []declared[T] { return s.objects[namespace] }
 
-func (s shelf[T]) find(namespace, name string) (declared[T], bool) {
+func (s byNamespace[T]) find(namespace, name string) (declared[T], bool) {
 	all := s.in(namespace)
 	if i, ok := slices.BinarySearchFunc(all, name, func(d declared[T], name string) int { return cmp.Compare(d.name, name) }); ok {
 		return all[i], true
@@ -125,20 +128,20 @@ func (s shelf[T]) find(namespace, name string) (declared[T], bool) {
 }
 
 // withPrefix returns the objects whose names start with a prefix.
-func (s shelf[T]) withPrefix(namespace, prefix string) []declared[T] {
+func (s byNamespace[T]) withPrefix(namespace, prefix string) []declared[T] {
 	all := s.in(namespace)
 	all = all[sort.Search(len(all), func(i int) bool { return all[i].name >= prefix }):]
 	return all[:sort.Search(len(all), func(i int) bool { return !strings.HasPrefix(all[i].name, prefix) })]
 }
 
 // lacks reports whether a class is known not to exist.
-func (s shelf[T]) lacks(name string) bool {
+func (s byNamespace[T]) lacks(name string) bool {
 	_, found := s.find("", name)
 	return s.complete && !found && !schema.HasPlaceholder(name)
 }
 
 // names lists the objects of a kind that has no namespace.
-func (s shelf[T]) names() []string {
+func (s byNamespace[T]) names() []string {
 	var names []string
 	for _, d := range s.in("") {
 		names = append(names, d.name)
@@ -146,8 +149,8 @@ func (s shelf[T]) names() []string {
 	return names
 }
 
-// missing is the message for a class that the shelf lacks.
-func (s shelf[T]) missing(kind, name string) string {
+// missing returns the message for a class that does not exist.
+func (s byNamespace[T]) missing(kind, name string) string {
 	names := s.names()
 	message := "the cluster has no " + kind + ` "` + name + `"`
 	if nearest, ok := suggest.Nearest(name, names); ok {

@@ -34,14 +34,15 @@ func newClaim(meta *metav1.ObjectMeta, spec corev1.PersistentVolumeClaimSpec, at
 	return claim{name: meta.Name, spec: &spec, at: at, classAt: below(at, "", "storageClassName")}
 }
 
-func (d *draft) addClaimTemplates(templates []corev1.PersistentVolumeClaim, path manifest.Path) {
+func (d *pendingWorkload) addClaimTemplates(templates []corev1.PersistentVolumeClaim, path manifest.Path) {
 	for i := range templates {
-		d.claims = append(d.claims, newClaim(&templates[i].ObjectMeta, templates[i].Spec, d.entry.field("", path.Index(i).Field("spec")...)))
+		d.claims = append(d.claims,
+			newClaim(&templates[i].ObjectMeta, templates[i].Spec, d.entry.field("", path.Index(i).Field("spec")...)))
 	}
 }
 
 // replicaClaims yields the claims that a workload's replicas have from template c, each with its replica's ordinal.
-func (b *builder) replicaClaims(d *draft, c claim) iter.Seq2[int, string] {
+func (b *builder) replicaClaims(d *pendingWorkload, c claim) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		prefix := cmp.Or(c.prefix, c.name+"-"+d.Owner.Name+"-")
 		for _, existing := range b.store().claims.withPrefix(d.Pod.Namespace, prefix) {
@@ -64,10 +65,12 @@ func (b *builder) checkClaims() {
 	}
 }
 
-// admitClaim reports a claim that is refused, or that waits for a class that does not exist.
+// admitClaim reports whether a claim is accepted. It reports a fault for a claim that LimitRanger refuses, or that waits
+// for a class that does not exist.
 func (b *builder) admitClaim(e *entry, c claim) bool {
 	before := len(b.set.Faults)
-	if class, _ := b.classOf(c.spec); class != "" && c.spec.VolumeName == "" && b.catalog.storageClasses.lacks(class) && len(b.store().byClass[class]) == 0 {
+	if class, _ := b.classOf(c.spec); class != "" && c.spec.VolumeName == "" && b.catalog.storageClasses.lacks(class) &&
+		len(b.store().byClass[class]) == 0 {
 		b.report(fault.Fault{
 			Rule: fault.MissingReference, Object: e.Object, Message: b.catalog.storageClasses.missing("StorageClass", class),
 			Causes: []fault.Cause{below(c.classAt, "no such class")},
@@ -78,7 +81,7 @@ func (b *builder) admitClaim(e *entry, c claim) bool {
 		return true
 	}
 	for _, item := range b.limitItems(e.namespace, corev1.LimitTypePersistentVolumeClaim, func(*entry) bool { return false }) {
-		for _, found := range item.breaches(corev1.ResourceRequirements{Requests: c.spec.Resources.Requests}) {
+		for _, found := range item.violations(corev1.ResourceRequirements{Requests: c.spec.Resources.Requests}) {
 			b.report(fault.Fault{
 				Rule: fault.LimitRange, Object: e.Object, Message: found.message("claim "+c.name, item),
 				Causes: []fault.Cause{below(c.at, "is refused", "resources", "requests", "storage"), found.cause(item)},
@@ -103,8 +106,9 @@ func (b *builder) sharedClaim(namespace, name string) (claim, bool) {
 	return c, true
 }
 
-// attachVolumes gives a workload the claims that have a say in where its pods run.
-func (b *builder) attachVolumes(d *draft) {
+// attachVolumes gives a workload the claims that limit where its pods can run, for the scheduler's VolumeBinding and
+// VolumeRestrictions plugins.
+func (b *builder) attachVolumes(d *pendingWorkload) {
 	for i, v := range d.Pod.Spec.Volumes {
 		at := d.Field("", "volumes", strconv.Itoa(i))
 		switch {
@@ -121,7 +125,7 @@ func (b *builder) attachVolumes(d *draft) {
 	for _, c := range d.claims {
 		v, needsMore := b.keepOwnVolumes(d, c)
 		if needsMore && !b.admitClaim(d.entry, c) {
-			d.unplace("its claim " + c.name + " never binds")
+			d.leaveUnplaced("its claim " + c.name + " never binds")
 		}
 		if !v.isFree() {
 			d.Volumes = append(d.Volumes, v)
@@ -129,13 +133,13 @@ func (b *builder) attachVolumes(d *draft) {
 	}
 }
 
-func (b *builder) attachShared(d *draft, name string, at fault.Cause) {
+func (b *builder) attachShared(d *pendingWorkload, name string, at fault.Cause) {
 	c, known := b.sharedClaim(d.Pod.Namespace, name)
 	if !known {
 		return
 	}
 	if found, _ := b.store().claims.find(d.Pod.Namespace, name); found.entry != nil && found.entry.refused {
-		d.unplace("its claim " + name + " never binds")
+		d.leaveUnplaced("its claim " + name + " never binds")
 		return
 	}
 	v := b.volumeFor(c)
@@ -148,10 +152,10 @@ func (b *builder) attachShared(d *draft, name string, at fault.Cause) {
 
 // keepOwnVolumes returns the volume of a claim template, with first what a running StatefulSet's replicas are bound to.
 // It also reports whether some replica needs a new claim.
-func (b *builder) keepOwnVolumes(d *draft, c claim) (v Volume, needsMore bool) {
+func (b *builder) keepOwnVolumes(d *pendingWorkload, c claim) (v Volume, needsMore bool) {
 	var own []*Supply
 	for ordinal, name := range b.replicaClaims(d, c) {
-		if ordinal < d.firstOrdinal || ordinal >= d.firstOrdinal+d.most() {
+		if ordinal < d.firstOrdinal || ordinal >= d.firstOrdinal+d.maxReplicas() {
 			continue
 		}
 		if bound, _ := b.sharedClaim(d.Pod.Namespace, name); bound.spec.VolumeName != "" {
@@ -162,14 +166,15 @@ func (b *builder) keepOwnVolumes(d *draft, c claim) (v Volume, needsMore bool) {
 	if len(own) == 0 {
 		return v, true
 	}
-	if needsMore = len(own) < d.most(); needsMore {
+	needsMore = len(own) < d.maxReplicas()
+	if needsMore {
 		own = append(own, v.Supplies...)
 	}
 	v.Supplies, v.Immediate, v.Missing = own, false, ""
 	return v, needsMore
 }
 
-// isFree reports whether there are volumes enough, anywhere, and none holds its pod to a place.
+// isFree reports whether a claim puts no limit on placement: its volumes are made on demand and work on every node.
 func (v Volume) isFree() bool {
 	return len(v.Supplies) == 1 && *v.Supplies[0] == Supply{Count: Provisioned}
 }

@@ -8,14 +8,15 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
+	"k8s.io/utils/ptr"
 
 	"github.com/speclint/speclint/render/manifest"
 )
 
 func templateSpecPath() manifest.Path { return manifest.Path{"spec", "template", "spec"} }
 
-// draftAll drafts the workloads of an object: none for most kinds, and several for a sharded one.
-func (b *builder) draftAll(e *entry) {
+// addWorkloadsOf adds the workloads of an object: none for most kinds, and several for some custom resources.
+func (b *builder) addWorkloadsOf(e *entry) {
 	switch o := e.value.(type) {
 	case *appsv1.Deployment:
 		d := b.replicated(e, Deployment, o.Spec.Replicas, &o.Spec.Template)
@@ -23,43 +24,44 @@ func (b *builder) draftAll(e *entry) {
 	case *appsv1.StatefulSet:
 		b.statefulSet(e, &o.Spec)
 	case *appsv1.DaemonSet:
-		d := b.newDraft(e, DaemonSet, &o.Spec.Template, templateSpecPath())
+		d := b.addWorkload(e, DaemonSet, &o.Spec.Template, templateSpecPath())
 		d.Strategy = daemonSetStrategy(o.Spec.UpdateStrategy, dotted("spec.updateStrategy"))
 	case *appsv1.ReplicaSet:
 		b.replicated(e, ReplicaSet, o.Spec.Replicas, &o.Spec.Template)
 	case *corev1.ReplicationController:
-		b.replicated(e, ReplicaSet, o.Spec.Replicas, new(valueOr(o.Spec.Template, corev1.PodTemplateSpec{})))
+		b.replicated(e, ReplicaSet, o.Spec.Replicas, new(ptr.Deref(o.Spec.Template, corev1.PodTemplateSpec{})))
 	case *batchv1.Job:
 		b.job(e, &o.Spec, manifest.Path{"spec"})
 	case *batchv1.CronJob:
 		d := b.job(e, &o.Spec.JobTemplate.Spec, dotted("spec.jobTemplate.spec"))
 		d.Phase = Beside
-		if valueOr(o.Spec.Suspend, false) {
-			d.unplace("it is suspended")
+		if ptr.Deref(o.Spec.Suspend, false) {
+			d.leaveUnplaced("it is suspended")
 		}
 	case *corev1.Pod:
-		b.newDraft(e, Pod, &corev1.PodTemplateSpec{ObjectMeta: o.ObjectMeta, Spec: o.Spec}, manifest.Path{"spec"})
+		b.addWorkload(e, Pod, &corev1.PodTemplateSpec{ObjectMeta: o.ObjectMeta, Spec: o.Spec}, manifest.Path{"spec"})
 	case nil:
 		b.custom(e)
 	}
 }
 
-// dropRepeats leaves out the workloads whose pods another stands for: one that a later object of the same name
-// replaces, and one that is in a cluster's dump beside the controller that made it.
+// dropRepeats leaves out the workloads whose pods would be counted twice: an object that a later one of the same name
+// replaces, and an object that is in a cluster's dump beside the controller that made it.
 func (b *builder) dropRepeats() {
-	last := make(map[target]*entry, len(b.drafts))
-	for _, d := range b.drafts {
+	last := make(map[objectKey]*entry, len(b.workloads))
+	for _, d := range b.workloads {
 		if d.Phase == Release {
-			last[d.entry.target()] = d.entry
+			last[d.entry.key()] = d.entry
 		}
 	}
-	for _, d := range b.drafts {
+	for _, d := range b.workloads {
 		e := d.entry
-		if d.Phase == Release && e.Name != "" && last[e.target()] != e {
-			d.unplace("a later object of the same name replaces it")
+		if d.Phase == Release && e.Name != "" && last[e.key()] != e {
+			d.leaveUnplaced("a later object of the same name replaces it")
 		}
-		if kind := e.text("metadata", "ownerReferences", "0", "kind"); last[target{e.namespace, kind, e.text("metadata", "ownerReferences", "0", "name")}] != nil {
-			d.unplace("its " + kind + " stands for it")
+		if kind := e.text("metadata", "ownerReferences", "0",
+			"kind"); last[objectKey{e.namespace, kind, e.text("metadata", "ownerReferences", "0", "name")}] != nil {
+			d.leaveUnplaced("its " + kind + " stands for it")
 		}
 	}
 }
@@ -85,12 +87,13 @@ func hasImage(spec *corev1.PodSpec) bool {
 	return slices.ContainsFunc(spec.Containers, func(c corev1.Container) bool { return c.Image != "" })
 }
 
-func (b *builder) replicated(e *entry, controller Controller, replicas *int32, template *corev1.PodTemplateSpec) *draft {
-	d := b.newDraft(e, controller, template, templateSpecPath())
-	d.count(replicas, "spec", "replicas")
+func (b *builder) replicated(e *entry, controller Controller, replicas *int32, template *corev1.PodTemplateSpec) *pendingWorkload {
+	d := b.addWorkload(e, controller, template, templateSpecPath())
+	d.setReplicas(replicas, "spec", "replicas")
 	return d
 }
 
+// statefulSet reads what the StatefulSet controller acts on (pkg/controller/statefulset).
 func (b *builder) statefulSet(e *entry, spec *appsv1.StatefulSetSpec) {
 	d := b.replicated(e, StatefulSet, spec.Replicas, &spec.Template)
 	d.Ordered = spec.PodManagementPolicy != appsv1.ParallelPodManagement
@@ -101,17 +104,19 @@ func (b *builder) statefulSet(e *entry, spec *appsv1.StatefulSetSpec) {
 	}
 }
 
-func (b *builder) job(e *entry, spec *batchv1.JobSpec, path manifest.Path) *draft {
-	d := b.newDraft(e, Job, &spec.Template, path.Field("template", "spec"))
-	if spec.Completions != nil && *spec.Completions < valueOr(spec.Parallelism, 1) {
-		d.count(spec.Completions, path.Field("completions")...)
+// job models the Job controller (pkg/controller/job), which runs parallelism pods, or completions if that is fewer. It
+// adds the labels that the API server generates (pkg/registry/batch/job/strategy.go).
+func (b *builder) job(e *entry, spec *batchv1.JobSpec, path manifest.Path) *pendingWorkload {
+	d := b.addWorkload(e, Job, &spec.Template, path.Field("template", "spec"))
+	if spec.Completions != nil && *spec.Completions < ptr.Deref(spec.Parallelism, 1) {
+		d.setReplicas(spec.Completions, path.Field("completions")...)
 	} else {
-		d.count(spec.Parallelism, path.Field("parallelism")...)
+		d.setReplicas(spec.Parallelism, path.Field("parallelism")...)
 	}
-	if valueOr(spec.Suspend, false) {
-		d.unplace("it is suspended")
+	if ptr.Deref(spec.Suspend, false) {
+		d.leaveUnplaced("it is suspended")
 	}
-	if !valueOr(spec.ManualSelector, false) {
+	if !ptr.Deref(spec.ManualSelector, false) {
 		// The name stands in for the UID too: all that matters is that the pods of one Job share it.
 		for _, key := range []string{batchv1.JobNameLabel, "job-name", batchv1.ControllerUidLabel, "controller-uid"} {
 			if _, stated := d.Pod.Labels[key]; !stated {
@@ -126,9 +131,10 @@ func rolling(path manifest.Path, surge, unavailable intstr.IntOrString) Strategy
 	return Strategy{Type: RollingUpdate, MaxSurge: surge, MaxUnavailable: unavailable, Path: path, BoundsPath: path.Field("rollingUpdate")}
 }
 
+// deploymentStrategy and the two functions after it fill in the defaults of pkg/apis/apps/v1/defaults.go.
 func deploymentStrategy(stated appsv1.DeploymentStrategy, path manifest.Path) Strategy {
-	bounds, quarter := valueOr(stated.RollingUpdate, appsv1.RollingUpdateDeployment{}), intstr.FromString("25%")
-	s := rolling(path, valueOr(bounds.MaxSurge, quarter), valueOr(bounds.MaxUnavailable, quarter))
+	bounds, quarter := ptr.Deref(stated.RollingUpdate, appsv1.RollingUpdateDeployment{}), intstr.FromString("25%")
+	s := rolling(path, ptr.Deref(bounds.MaxSurge, quarter), ptr.Deref(bounds.MaxUnavailable, quarter))
 	if stated.Type == appsv1.RecreateDeploymentStrategyType {
 		s.Type = Recreate
 	}
@@ -136,9 +142,9 @@ func deploymentStrategy(stated appsv1.DeploymentStrategy, path manifest.Path) St
 }
 
 func statefulSetStrategy(stated appsv1.StatefulSetUpdateStrategy, path manifest.Path) Strategy {
-	bounds := valueOr(stated.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
-	s := rolling(path, intstr.FromInt32(0), valueOr(bounds.MaxUnavailable, intstr.FromInt32(1)))
-	s.Partition = int(valueOr(bounds.Partition, 0))
+	bounds := ptr.Deref(stated.RollingUpdate, appsv1.RollingUpdateStatefulSetStrategy{})
+	s := rolling(path, intstr.FromInt32(0), ptr.Deref(bounds.MaxUnavailable, intstr.FromInt32(1)))
+	s.Partition = int(ptr.Deref(bounds.Partition, 0))
 	if stated.Type == appsv1.OnDeleteStatefulSetStrategyType {
 		s.Type = NoRollout
 	}
@@ -146,8 +152,8 @@ func statefulSetStrategy(stated appsv1.StatefulSetUpdateStrategy, path manifest.
 }
 
 func daemonSetStrategy(stated appsv1.DaemonSetUpdateStrategy, path manifest.Path) Strategy {
-	bounds := valueOr(stated.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
-	s := rolling(path, valueOr(bounds.MaxSurge, intstr.FromInt32(0)), valueOr(bounds.MaxUnavailable, intstr.FromInt32(1)))
+	bounds := ptr.Deref(stated.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
+	s := rolling(path, ptr.Deref(bounds.MaxSurge, intstr.FromInt32(0)), ptr.Deref(bounds.MaxUnavailable, intstr.FromInt32(1)))
 	if stated.Type == appsv1.OnDeleteDaemonSetStrategyType {
 		s.Type = NoRollout
 	}

@@ -25,21 +25,35 @@ func TestCustomResources(t *testing.T) {
 	run(t, each(func(w *workload.Workload) string {
 		return fmt.Sprintf("%s/%s %d, %s, %s", w.Owner.Kind, w.Owner.Name, w.Replicas, describeRequests(w), describeStrategy(w))
 	}), []row{
-		{name: "a canary", objects: []string{rollout(template + "replicas: 4, strategy: {canary: {maxSurge: 2}}")}, want: "Rollout/main 4, 0m 0Mi, +2 -25% at spec.strategy.canary"},
-		{name: "blue-green doubles", objects: []string{rollout(template + "strategy: {blueGreen: {}}")}, want: "Rollout/main 1, 0m 0Mi, +100% -0 at spec.strategy.blueGreen"},
-		{name: "a Rollout takes over a Deployment", objects: []string{"container {resources: {requests: {cpu: 1}}}", rollout("workloadRef: {kind: Deployment, name: web, scaleDown: onsuccess}")},
-			want: "Deployment/web 0, 1000m 0Mi, +25% -25% at spec.strategy.rollingUpdate; Rollout/main 1, 1000m 0Mi, +25% -25% at spec.strategy.canary"},
-		{name: "whose template is elsewhere", objects: []string{rollout("workloadRef: {kind: Deployment, name: web}")}, want: "its pod template is elsewhere", faults: []string{"not-checked at spec.workloadRef"}},
-		{name: "shards, with a sidecar and a patch", want: "StatefulSet/prometheus-main 2, 2100m 1Mi, +0 -1 at spec.rollingUpdate; StatefulSet/prometheus-main-shard-1 2, 2100m 1Mi, +0 -1 at spec.rollingUpdate",
-			objects: []string{prometheus(`replicas: 2, shards: 2, retention: 1d, resources: {requests: {cpu: 1, memory: 1Mi}}, thanos: {resources: {requests: {cpu: 100m}}},
+		{name: "a canary", objects: []string{rollout(template + "replicas: 4, strategy: {canary: {maxSurge: 2}}")},
+			want: "Rollout/main 4, 0m 0Mi, +2 -25% at spec.strategy.canary"},
+		{name: "blue-green doubles", objects: []string{rollout(template + "strategy: {blueGreen: {}}")},
+			want: "Rollout/main 1, 0m 0Mi, +100% -0 at spec.strategy.blueGreen"},
+		{name: "a Rollout takes over a Deployment", objects: []string{"container {resources: {requests: {cpu: 1}}}",
+			rollout("workloadRef: {kind: Deployment, name: web, scaleDown: onsuccess}")},
+			want: "Deployment/web 0, 1000m 0Mi, +25% -25% at spec.strategy.rollingUpdate; Rollout/main 1, 1000m 0Mi, " +
+				"+25% -25% at spec.strategy.canary"},
+		{name: "whose template is elsewhere", objects: []string{rollout("workloadRef: {kind: Deployment, name: web}")},
+			want: "its pod template is elsewhere", faults: []string{"not-checked at spec.workloadRef"}},
+		{name: "shards, with a sidecar and a patch",
+			want: "StatefulSet/prometheus-main 2, 2100m 1Mi, +0 -1 at spec.rollingUpdate; StatefulSet/prometheus-main-shard-1 2, " +
+				"2100m 1Mi, +0 -1 at spec.rollingUpdate",
+			objects: []string{prometheus(`replicas: 2, shards: 2, retention: 1d, resources: {requests: {cpu: 1, memory: 1Mi}},
+				thanos: {resources: {requests: {cpu: 100m}}},
   containers: [{name: prometheus, resources: {requests: {cpu: 2}}}]`)}},
 		{name: "shards share their faults", objects: []string{prometheus("shards: 2, resources: {requests: {memory: 1GB}}")},
-			want: "the API server refuses it; the API server refuses it", faults: []string{"invalid-manifest at spec.resources.requests.memory"}},
-		{name: "Alertmanager", objects: []string{custom("monitoring.coreos.com/v1", "Alertmanager", "replicas: 3")}, want: "StatefulSet/alertmanager-main 3, 0m 0Mi, +0 -1 at spec.rollingUpdate"},
-		{name: "a collector's autoscaler", objects: []string{collector("autoscaler: {minReplicas: 2, maxReplicas: 4}, deploymentUpdateStrategy: {type: Recreate}")}, want: "Deployment/main-collector 2, 0m 0Mi, recreate"},
-		{name: "a collector on each node", objects: []string{collector("mode: daemonset, replicas: 3")}, want: "DaemonSet/main-collector 0, 0m 0Mi, +0 -1 at spec.daemonSetUpdateStrategy.rollingUpdate"},
+			want:   "the API server refuses it; the API server refuses it",
+			faults: []string{"invalid-manifest at spec.resources.requests.memory"}},
+		{name: "Alertmanager", objects: []string{custom("monitoring.coreos.com/v1", "Alertmanager", "replicas: 3")},
+			want: "StatefulSet/alertmanager-main 3, 0m 0Mi, +0 -1 at spec.rollingUpdate"},
+		{name: "a collector's autoscaler",
+			objects: []string{collector("autoscaler: {minReplicas: 2, maxReplicas: 4}, deploymentUpdateStrategy: {type: Recreate}")},
+			want:    "Deployment/main-collector 2, 0m 0Mi, recreate"},
+		{name: "a collector on each node", objects: []string{collector("mode: daemonset, replicas: 3")},
+			want: "DaemonSet/main-collector 0, 0m 0Mi, +0 -1 at spec.daemonSetUpdateStrategy.rollingUpdate"},
 		{name: "a collector as a sidecar", objects: []string{collector("mode: sidecar")}},
-		{name: "unknown instances", objects: []string{postgres(`instances: "${N}"`)}, want: "spec.instances holds ${N}", faults: []string{"not-checked"}},
+		{name: "unknown instances", objects: []string{postgres(`instances: "${N}"`)}, want: "spec.instances holds ${N}",
+			faults: []string{"not-checked"}},
 		{name: "another group's Cluster", objects: []string{custom("cluster.x-k8s.io/v1beta1", "Cluster", "")}},
 	})
 }
@@ -49,10 +63,12 @@ func TestFieldsMapBack(t *testing.T) {
 	const anti = "affinity: {podAntiAffinityType: required, additionalPodAntiAffinity: {REQUIRED: [{topologyKey: rack}]}}"
 	tests := []struct{ object, field, want string }{
 		{prometheus(""), "containers 0 resources requests cpu", "spec.resources.requests.cpu"},
-		{prometheus("containers: [{name: a}, {name: b, resources: {limits: {cpu: 1}}}]"), "containers 1 resources", "spec.containers[1].resources"},
+		{prometheus("containers: [{name: a}, {name: b, resources: {limits: {cpu: 1}}}]"), "containers 1 resources",
+			"spec.containers[1].resources"},
 		{prometheus(""), "tolerations", "spec.tolerations"},
 		{postgres(""), "nodeSelector disk", "spec.affinity.nodeSelector.disk"},
-		{postgres(anti), required + "0 topologyKey", "spec.affinity.additionalPodAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].topologyKey"},
+		{postgres(anti), required + "0 topologyKey",
+			"spec.affinity.additionalPodAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].topologyKey"},
 		{postgres(anti), required + "1 topologyKey", "spec.affinity.podAntiAffinityType"},
 		{collector("ports: [{port: 1, hostPort: 1}]"), "containers 0 ports 0 hostPort", "spec.ports[0].hostPort"},
 	}
@@ -67,12 +83,14 @@ func TestFieldsMapBack(t *testing.T) {
 func TestOperatorsSelectors(t *testing.T) {
 	set := workload.Build(objectsOf(t,
 		postgres("affinity: {podAntiAffinityType: required}"), "PodDisruptionBudget {selector: {matchLabels: {cnpg.io/cluster: main}}}",
-		prometheus("topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, additionalLabelSelectors: OnResource}]"),
+		prometheus("topologySpreadConstraints: [{maxSkew: 1, topologyKey: zone, whenUnsatisfiable: DoNotSchedule, "+
+			"additionalLabelSelectors: OnResource}]"),
 	), nil, workload.Options{})
 	if len(set.Faults) > 0 || fmt.Sprint(set.Budgets[0].Selects) != "[Cluster/main]" {
 		t.Errorf("the faults are %+v, and the budget selects %v", set.Faults, set.Budgets[0].Selects)
 	}
-	if term := set.Workloads[0].Pod.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0]; term.TopologyKey != "kubernetes.io/hostname" {
+	term := set.Workloads[0].Pod.Spec.Affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution[0]
+	if term.TopologyKey != "kubernetes.io/hostname" {
 		t.Errorf("instances keep apart on %q", term.TopologyKey)
 	}
 	if selector := set.Workloads[1].Pod.Spec.TopologySpreadConstraints[0].LabelSelector; selector.MatchLabels["prometheus"] != "main" {
@@ -82,12 +100,15 @@ func TestOperatorsSelectors(t *testing.T) {
 
 func TestMapping(t *testing.T) {
 	mapping := workload.Mapping{
-		Kind: "Queue", Controller: workload.StatefulSet, Replicas: manifest.Path{"spec", "brokers"}, Resources: manifest.Path{"spec", "size"},
-		Fields: map[string]manifest.Path{"nodeSelector": {"spec", "nodes"}},
+		Kind: "Queue", Controller: workload.StatefulSet, Replicas: manifest.Path{"spec", "brokers"},
+		Resources: manifest.Path{"spec", "size"},
+		Fields:    map[string]manifest.Path{"nodeSelector": {"spec", "nodes"}},
 	}
 	objects := objectsOf(t, custom("example.com/v1", "Queue", "brokers: 3, size: {limits: {cpu: 2}}, nodes: {disk: ssd}"))
-	w := workload.Build(objects, nil, workload.Options{Mappings: []workload.Mapping{mapping}, Namespace: func(*manifest.Object) string { return "shop" }}).Workloads[0]
-	got := fmt.Sprint(w.Pod.Namespace, " ", w.Replicas, " ", describeRequests(w), " ", w.Pod.Spec.NodeSelector, " ", w.Field("", "nodeSelector", "disk").Path)
+	w := workload.Build(objects, nil,
+		workload.Options{Mappings: []workload.Mapping{mapping}, Namespace: func(*manifest.Object) string { return "shop" }}).Workloads[0]
+	got := fmt.Sprint(w.Pod.Namespace, " ", w.Replicas, " ", describeRequests(w), " ", w.Pod.Spec.NodeSelector, " ",
+		w.Field("", "nodeSelector", "disk").Path)
 	if want := "shop 3 2000m 0Mi map[disk:ssd] spec.nodes.disk"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

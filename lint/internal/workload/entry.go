@@ -10,8 +10,8 @@ import (
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/fault"
+	"github.com/speclint/speclint/lint/internal/validate"
 	"github.com/speclint/speclint/lint/internal/workload/schema"
-	"github.com/speclint/speclint/lint/internal/workload/validate"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -24,13 +24,13 @@ type entry struct {
 	// lax marks an object whose faults are not for this package to report: its API version is a beta, or it is encrypted.
 	lax     bool
 	refused bool
-	// gaps are the fields that were left unset because they could not be read.
-	gaps     []manifest.Path
-	unknowns []unknown
+	// unreadFields are the fields that were left unset because they could not be read.
+	unreadFields []manifest.Path
+	placeholders []placeholder
 }
 
-// An unknown is a field with a placeholder.
-type unknown struct {
+// A placeholder is a field whose value another tool fills in later, such as ${IMAGE}.
+type placeholder struct {
 	schema.Mismatch
 	// role is the path that the field would have in a built-in kind, from the first key that says what it is for.
 	role manifest.Path
@@ -76,11 +76,11 @@ func (b *builder) decode(e *entry, path, role manifest.Path, into any) {
 		inner := m.Path
 		m.Path = path.Field(inner...)
 		if m.Kind == schema.Placeholder || m.Kind == schema.WrongType {
-			e.gaps = append(e.gaps, m.Path)
+			e.unreadFields = append(e.unreadFields, m.Path)
 		}
 		switch cause := (fault.Cause{Object: e.Object, Path: m.Path}); {
 		case m.Kind == schema.Placeholder || m.Kind == schema.PlaceholderInText:
-			e.unknowns = append(e.unknowns, unknown{m, role.Field(inner...)})
+			e.placeholders = append(e.placeholders, placeholder{m, role.Field(inner...)})
 		case e.lax:
 		case m.Kind == schema.WrongType:
 			b.invalid(e, cause, m.Message)
@@ -100,15 +100,15 @@ func (b *builder) unknownField(e *entry, cause fault.Cause, message string) {
 	cause.Label = "unknown field"
 	b.report(fault.Fault{
 		Rule: fault.InvalidManifest, Severity: finding.Warning, Object: e.Object, Causes: []fault.Cause{cause},
-		Message: brief(cause.Path) + " " + message,
+		Message: shortPath(cause.Path) + " " + message,
 		Details: []string{"kubectl refuses an object with an unknown field; Helm warns, and the field has no effect"},
 	})
 }
 
-// invalidValue reports a problem, unless it may only follow from a gap beside or above the field.
+// invalidValue reports a problem, unless it may only arise because a field beside or above it could not be read.
 func (b *builder) invalidValue(e *entry, cause fault.Cause, message string) {
 	parent := cause.Path[:max(0, len(cause.Path)-1)]
-	if !slices.ContainsFunc(e.gaps, func(gap manifest.Path) bool {
+	if !slices.ContainsFunc(e.unreadFields, func(gap manifest.Path) bool {
 		return yamlfile.HasPrefix(gap, parent) || yamlfile.HasPrefix(cause.Path, gap)
 	}) {
 		b.invalid(e, cause, message)
@@ -118,11 +118,12 @@ func (b *builder) invalidValue(e *entry, cause fault.Cause, message string) {
 func (b *builder) invalid(e *entry, cause fault.Cause, message string) {
 	e.refused = true
 	cause.Label = cmp.Or(cause.Label, "the API server refuses this")
-	b.report(fault.Fault{Rule: fault.InvalidManifest, Object: e.Object, Message: brief(cause.Path) + " " + message, Causes: []fault.Cause{cause}})
+	b.report(fault.Fault{Rule: fault.InvalidManifest, Object: e.Object, Message: shortPath(cause.Path) + " " + message,
+		Causes: []fault.Cause{cause}})
 }
 
-// brief prints a path without the keys that lead to the pod's spec, since a finding shows the line too.
-func brief(path manifest.Path) string {
+// shortPath prints a path without the keys that lead to the pod's spec, since a finding shows the line too.
+func shortPath(path manifest.Path) string {
 	for i := range len(path) - 2 {
 		if path[i] == "template" && path[i+1] == "spec" {
 			return path[i+2:].String()

@@ -11,7 +11,7 @@ func (e *entry) hooks() []string {
 	return strings.FieldsFunc(strings.ToLower(events), func(r rune) bool { return r == ',' || r == ' ' })
 }
 
-func (d *draft) readHooks() {
+func (d *pendingWorkload) readHooks() {
 	events := d.entry.hooks()
 	if len(events) == 0 {
 		return
@@ -23,14 +23,14 @@ func (d *draft) readHooks() {
 	}
 	d.UpgradeHook = slices.Contains(events, "pre-upgrade") || slices.Contains(events, "presync")
 	if slices.Contains(events, "skip") {
-		d.unplace("Argo CD is told to skip it")
+		d.leaveUnplaced("Argo CD is told to skip it")
 	}
 	if !slices.ContainsFunc(events, func(event string) bool { return !strings.HasPrefix(event, "test") }) {
-		d.unplace("it is a test hook")
+		d.leaveUnplaced("it is a test hook")
 	}
 }
 
 // precedes reports whether the workload's pods have come and gone before the release creates the given object.
-func (d *draft) precedes(other *entry) bool {
+func (d *pendingWorkload) precedes(other *entry) bool {
 	return d.Phase == PreInstall && !d.UpgradeHook && other != nil && len(other.hooks()) == 0
 }

@@ -20,8 +20,8 @@ type limitItem struct {
 	at   fault.Cause
 }
 
-// A breach is a request or limit that a LimitRange does not allow.
-type breach struct {
+// A violation is a request or limit that a LimitRange does not allow.
+type violation struct {
 	// side is "requests" or "limits", and bound the field of the item that it breaks.
 	side, bound string
 	resource    corev1.ResourceName
@@ -29,6 +29,8 @@ type breach struct {
 	allowed     string
 }
 
+// limitItems returns the entries of one type from a namespace's LimitRanges, apart from those of objects that are
+// absent.
 func (b *builder) limitItems(namespace string, kind corev1.LimitType, absent func(*entry) bool) []limitItem {
 	var items []limitItem
 	for _, r := range b.catalog.limitRanges.in(namespace) {
@@ -41,8 +43,11 @@ func (b *builder) limitItems(namespace string, kind corev1.LimitType, absent fun
 	return items
 }
 
-func (b *builder) applyLimitRanges(d *draft) {
-	if slices.ContainsFunc(b.catalog.limitRanges.in(d.Pod.Namespace), func(r declared[corev1.LimitRange]) bool { return b.dependOn(d, r.entry) }) {
+// applyLimitRanges models the LimitRanger admission plugin (plugin/pkg/admission/limitranger): it adds the defaults to
+// each container, and then checks the containers and the pod against the bounds.
+func (b *builder) applyLimitRanges(d *pendingWorkload) {
+	if slices.ContainsFunc(b.catalog.limitRanges.in(d.Pod.Namespace),
+		func(r declared[corev1.LimitRange]) bool { return b.leaveOutForPlaceholderIn(d, r.entry) }) {
 		return
 	}
 	items := b.limitItems(d.Pod.Namespace, corev1.LimitTypeContainer, d.precedes)
@@ -51,31 +56,33 @@ func (b *builder) applyLimitRanges(d *draft) {
 			b.defaultResources(d, path, c, item)
 		}
 		for _, item := range items {
-			for _, found := range item.breaches(c.Resources) {
-				b.refuseBreach(d, "container "+c.Name, path, item, found)
+			for _, found := range item.violations(c.Resources) {
+				b.refuseViolation(d, "container "+c.Name, path, item, found)
 			}
 		}
 	}
 	for _, item := range b.limitItems(d.Pod.Namespace, corev1.LimitTypePod, d.precedes) {
 		pod, options := &corev1.Pod{Spec: *d.Pod.Spec}, podresources.PodResourcesOptions{ExcludeOverhead: true}
 		sum := corev1.ResourceRequirements{Requests: podresources.PodRequests(pod, options), Limits: podresources.PodLimits(pod, options)}
-		for _, found := range item.breaches(sum) {
-			b.refuseBreach(d, "the pod", dotted("containers.0"), item, found)
+		for _, found := range item.violations(sum) {
+			b.refuseViolation(d, "the pod", dotted("containers.0"), item, found)
 		}
 	}
 }
 
 // defaultResources fills in what a container leaves out. The item has defaults itself: its maximum is the default
 // limit, and that, or else its minimum, is the default request.
-func (b *builder) defaultResources(d *draft, path manifest.Path, c *corev1.Container, item limitItem) {
+func (b *builder) defaultResources(d *pendingWorkload, path manifest.Path, c *corev1.Container, item limitItem) {
 	limits := withDefaults(item.Default, item.Max)
 	for _, name := range slices.Sorted(maps.Keys(limits)) {
 		_, limited := c.Resources.Limits[name]
 		if request, limit := c.Resources.Requests[name], limits[name]; !limited && request.Cmp(limit) > 0 {
-			message := fmt.Sprintf("container %s has a %s request of %s, above the default limit of %s that LimitRange/%s gives it; state a limit",
+			message := fmt.Sprintf("container %s has a %s request of %s, above the default limit of %s that LimitRange/%s gives it; "+
+				"state a limit",
 				c.Name, name, &request, &limit, item.name)
 			b.refuse(d, fault.LimitRange, message,
-				d.Field("has no limit of its own", path.Field("resources", "requests", string(name))...), below(item.at, "gives the default", "default", string(name)))
+				d.Field("has no limit of its own", path.Field("resources", "requests", string(name))...),
+				below(item.at, "gives the default", "default", string(name)))
 		}
 	}
 	c.Resources.Limits = withDefaults(c.Resources.Limits, limits)
@@ -91,30 +98,30 @@ func withDefaults(lists ...corev1.ResourceList) corev1.ResourceList {
 	return merged
 }
 
-func (b *builder) refuseBreach(d *draft, subject string, path manifest.Path, item limitItem, found breach) {
+func (b *builder) refuseViolation(d *pendingWorkload, subject string, path manifest.Path, item limitItem, found violation) {
 	b.refuse(d, fault.LimitRange, found.message(subject, item),
 		d.Field("is refused", path.Field("resources", found.side, string(found.resource))...), found.cause(item))
 }
 
-func (found breach) message(subject string, item limitItem) string {
+func (found violation) message(subject string, item limitItem) string {
 	return fmt.Sprintf("%s has %s, but LimitRange/%s %s", subject, found.found, item.name, found.allowed)
 }
 
-func (found breach) cause(item limitItem) fault.Cause {
+func (found violation) cause(item limitItem) fault.Cause {
 	return below(item.at, found.allowed, found.bound, string(found.resource))
 }
 
-func (item limitItem) breaches(r corev1.ResourceRequirements) []breach {
-	var all []breach
+func (item limitItem) violations(r corev1.ResourceRequirements) []violation {
+	var all []violation
 	for _, name := range slices.Sorted(maps.Keys(withDefaults(item.Min, item.Max, item.MaxLimitRequestRatio))) {
-		if found, ok := item.breach(name, r); ok {
+		if found, ok := item.violation(name, r); ok {
 			all = append(all, found)
 		}
 	}
 	return all
 }
 
-func (item limitItem) breach(name corev1.ResourceName, r corev1.ResourceRequirements) (breach, bool) {
+func (item limitItem) violation(name corev1.ResourceName, r corev1.ResourceRequirements) (violation, bool) {
 	request, requested := r.Requests[name]
 	limit, limited := r.Limits[name]
 	least, hasMin := item.Min[name]
@@ -123,22 +130,23 @@ func (item limitItem) breach(name corev1.ResourceName, r corev1.ResourceRequirem
 	requestText, limitText := describeAmount(name, "request", request, requested), describeAmount(name, "limit", limit, limited)
 	switch {
 	case hasMin && (!requested || request.Cmp(least) < 0):
-		return breach{"requests", "min", name, requestText, "needs at least " + least.String()}, true
+		return violation{"requests", "min", name, requestText, "needs at least " + least.String()}, true
 	case hasMax && item.Type == corev1.LimitTypePersistentVolumeClaim:
-		return breach{"requests", "max", name, requestText, "allows at most " + most.String()}, request.Cmp(most) > 0
+		return violation{"requests", "max", name, requestText, "allows at most " + most.String()}, request.Cmp(most) > 0
 	case hasMax && (!limited || limit.Cmp(most) > 0):
-		return breach{"limits", "max", name, limitText, "needs a limit of at most " + most.String()}, true
+		return violation{"limits", "max", name, limitText, "needs a limit of at most " + most.String()}, true
 	case hasMax && limit.Cmp(request) < 0 && item.Type == corev1.LimitTypePod && request.Cmp(most) > 0:
-		return breach{"requests", "max", name, requestText, "allows at most " + most.String()}, true
+		return violation{"requests", "max", name, requestText, "allows at most " + most.String()}, true
 	case hasRatio && item.Type != corev1.LimitTypePersistentVolumeClaim && exceedsRatio(request, limit, ratio):
 		allowed := fmt.Sprintf("needs both, with the limit at most %g times the request", ratio.AsApproximateFloat64())
-		return breach{"limits", "maxLimitRequestRatio", name, limitText + " and " + requestText, allowed}, true
+		return violation{"limits", "maxLimitRequestRatio", name, limitText + " and " + requestText, allowed}, true
 	}
-	return breach{}, false
+	return violation{}, false
 }
 
 func exceedsRatio(request, limit, ratio resource.Quantity) bool {
-	return request.IsZero() || limit.IsZero() || float64(limit.MilliValue())/float64(request.MilliValue())*1000 > float64(ratio.MilliValue())
+	return request.IsZero() || limit.IsZero() ||
+		float64(limit.MilliValue())/float64(request.MilliValue())*1000 > float64(ratio.MilliValue())
 }
 
 func describeAmount(name corev1.ResourceName, side string, amount resource.Quantity, stated bool) string {

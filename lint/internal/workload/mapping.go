@@ -47,7 +47,7 @@ func underSpec(names ...string) map[string]manifest.Path {
 	return fields
 }
 
-// custom drafts the workloads of a kind that is not built in, if it is known to carry pods.
+// custom adds the workloads of a kind that is not built in, if it is known to carry pods.
 func (b *builder) custom(e *entry) {
 	for _, m := range b.Mappings {
 		if m.Kind == e.Kind && (m.Group == "" || m.Group == e.group()) {
@@ -73,7 +73,7 @@ func (b *builder) custom(e *entry) {
 	}
 }
 
-func (b *builder) mapped(e *entry, m Mapping) *draft {
+func (b *builder) mapped(e *entry, m Mapping) *pendingWorkload {
 	template, specPath := &corev1.PodTemplateSpec{}, manifest.Path{"spec"}
 	if m.Template != nil {
 		b.decode(e, m.Template, manifest.Path{"template"}, template)
@@ -82,32 +82,32 @@ func (b *builder) mapped(e *entry, m Mapping) *draft {
 	if m.Labels != nil {
 		b.decode(e, m.Labels, dotted("template.metadata.labels"), &template.Labels)
 	}
-	d := b.newDraft(e, m.Controller, template, specPath)
+	d := b.addWorkload(e, m.Controller, template, specPath)
 	d.partial, d.Strategy = m.Template == nil, defaultStrategy(m.Controller)
 	fields := specFields(&template.Spec)
 	for _, name := range slices.Sorted(maps.Keys(m.Fields)) {
 		if into, ok := fields[name]; ok {
-			b.take(d, m.Fields[name], manifest.Path{name}, into)
+			b.readPodField(d, m.Fields[name], manifest.Path{name}, into)
 		}
 	}
 	if d.partial && len(template.Spec.Containers) == 0 {
 		template.Spec.Containers = []corev1.Container{{Name: "main"}}
 	}
 	if m.Resources != nil && len(template.Spec.Containers) > 0 {
-		b.take(d, m.Resources, dotted("containers.0.resources"), &template.Spec.Containers[0].Resources)
+		b.readPodField(d, m.Resources, dotted("containers.0.resources"), &template.Spec.Containers[0].Resources)
 	}
 	if m.Replicas != nil && m.Controller != DaemonSet {
 		var replicas *int32
 		b.decode(e, m.Replicas, manifest.Path{"replicas"}, &replicas)
-		d.count(replicas, m.Replicas...)
+		d.setReplicas(replicas, m.Replicas...)
 	}
 	return d
 }
 
-// take reads the field at path as the part of the pod's spec at role.
-func (b *builder) take(d *draft, path, role manifest.Path, into any) {
+// readPodField reads the field at path as the part of the pod's spec at role.
+func (b *builder) readPodField(d *pendingWorkload, path, role manifest.Path, into any) {
 	b.decode(d.entry, path, role, into)
-	d.moves = append(d.moves, move{from: role, to: fault.Cause{Object: d.Object, Path: path}})
+	d.origins = append(d.origins, fieldOrigin{from: role, to: fault.Cause{Object: d.Object, Path: path}})
 }
 
 // defaultStrategy is that of a custom resource that has no field for it.
@@ -127,7 +127,7 @@ func defaultStrategy(controller Controller) Strategy {
 
 // addContainers appends the containers that a custom resource lists beside its operator's own. One that has the main
 // container's name patches it. One that asks for nothing is left out: it may patch another whose defaults are unknown.
-func (b *builder) addContainers(d *draft, path manifest.Path, role string, to *[]corev1.Container) {
+func (b *builder) addContainers(d *pendingWorkload, path manifest.Path, role string, to *[]corev1.Container) {
 	var listed []corev1.Container
 	b.decode(d.entry, path, manifest.Path{role}, &listed)
 	main := &d.Pod.Spec.Containers
@@ -138,9 +138,9 @@ func (b *builder) addContainers(d *draft, path manifest.Path, role string, to *[
 		case c.Name == (*main)[0].Name:
 			own := &(*main)[0].Resources
 			own.Requests, own.Limits = withDefaults(c.Resources.Requests, own.Requests), withDefaults(c.Resources.Limits, own.Limits)
-			d.moves = append(d.moves, move{from: dotted("containers.0.resources"), to: below(at, "", "resources")})
+			d.origins = append(d.origins, fieldOrigin{from: dotted("containers.0.resources"), to: below(at, "", "resources")})
 		default:
-			d.moves = append(d.moves, move{from: manifest.Path{role}.Index(len(*to)), to: at})
+			d.origins = append(d.origins, fieldOrigin{from: manifest.Path{role}.Index(len(*to)), to: at})
 			*to = append(*to, c)
 		}
 	}

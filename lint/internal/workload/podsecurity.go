@@ -25,7 +25,8 @@ var podSecurity = sync.OnceValue(func() policy.Evaluator {
 	return evaluator
 })
 
-func (b *builder) checkPodSecurity(d *draft) {
+// checkPodSecurity models the PodSecurity admission plugin in its enforce mode, with the plugin's own checks.
+func (b *builder) checkPodSecurity(d *pendingWorkload) {
 	level := b.enforcedLevel(d.Pod.Namespace)
 	if level.Level == api.LevelPrivileged || d.partial || d.hidesSecurityContext() {
 		return
@@ -45,9 +46,10 @@ func (b *builder) checkPodSecurity(d *draft) {
 		}
 	}
 	if len(reasons) > 0 {
-		f.Message = fmt.Sprintf("violates PodSecurity %q, which namespace %s enforces: %s", level.Level, d.Pod.Namespace, strings.Join(reasons, ", "))
+		f.Message = fmt.Sprintf("violates PodSecurity %q, which namespace %s enforces: %s", level.Level, d.Pod.Namespace,
+			strings.Join(reasons, ", "))
 		b.report(f)
-		d.unplace("admission refuses its pods")
+		d.leaveUnplaced("admission refuses its pods")
 	}
 }
 
@@ -55,7 +57,8 @@ func (b *builder) enforcedLevel(namespace string) api.LevelVersion {
 	open := api.LevelVersion{Level: api.LevelPrivileged, Version: api.LatestVersion()}
 	fallback := open
 	// A cluster with a default exempts kube-system, or its own pods could not run.
-	if level, err := api.ParseLevel(b.cluster.PodSecurity); err == nil && namespace != metav1.NamespaceSystem && !schema.HasPlaceholder(namespace) {
+	if level, err := api.ParseLevel(b.cluster.PodSecurity); err == nil && namespace != metav1.NamespaceSystem &&
+		!schema.HasPlaceholder(namespace) {
 		fallback.Level = level
 	}
 	stated, errs := api.PolicyToEvaluate(b.set.NamespaceLabels[namespace], api.Policy{Enforce: fallback, Audit: open, Warn: open})
@@ -68,8 +71,8 @@ func (b *builder) enforcedLevel(namespace string) api.LevelVersion {
 	return stated.Enforce
 }
 
-func (d *draft) hidesSecurityContext() bool {
-	return slices.ContainsFunc(d.entry.unknowns, func(u unknown) bool { return slices.Contains(u.role, "securityContext") })
+func (d *pendingWorkload) hidesSecurityContext() bool {
+	return slices.ContainsFunc(d.entry.placeholders, func(u placeholder) bool { return slices.Contains(u.role, "securityContext") })
 }
 
 // offendingField finds the field behind a result, which names containers and volumes but gives no path.
@@ -93,7 +96,8 @@ func offendingField(spec *corev1.PodSpec, result policy.CheckResult) manifest.Pa
 
 func securityField(reason string) manifest.Path {
 	for _, field := range []string{
-		"allowPrivilegeEscalation", "capabilities", "privileged", "procMount", "runAsNonRoot", "runAsUser", "seLinuxOptions", "seccompProfile", "sysctls",
+		"allowPrivilegeEscalation", "capabilities", "privileged", "procMount", "runAsNonRoot", "runAsUser", "seLinuxOptions",
+		"seccompProfile", "sysctls",
 	} {
 		if strings.Contains(reason, field) {
 			return manifest.Path{"securityContext", field}

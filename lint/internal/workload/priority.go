@@ -5,12 +5,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/podspec"
 )
 
-func (b *builder) applyPriority(d *draft) {
+// applyPriority models the Priority admission plugin (plugin/pkg/admission/priority).
+func (b *builder) applyPriority(d *pendingWorkload) {
 	spec, classes := d.Pod.Spec, b.catalog.priorityClasses
 	if spec.PriorityClassName == "" {
 		spec.PriorityClassName = b.defaultPriorityClass()
@@ -20,7 +22,7 @@ func (b *builder) applyPriority(d *draft) {
 	switch value, system := podspec.SystemPriority(name); {
 	case system:
 		d.Pod.Priority = value
-	case found && class.entry != nil && len(class.entry.gaps) > 0:
+	case found && class.entry != nil && len(class.entry.unreadFields) > 0:
 		d.PriorityUnknown = true
 	case found:
 		d.Pod.Priority, policy = class.value.Value, class.value.PreemptionPolicy
@@ -31,9 +33,11 @@ func (b *builder) applyPriority(d *draft) {
 	default:
 		d.PriorityUnknown = true
 	}
-	d.NeverPreempts = valueOr(policy, "") == corev1.PreemptNever
-	if stated := valueOr(spec.Priority, 0); stated != 0 && stated != d.Pod.Priority && !d.PriorityUnknown && (name != "" || classes.complete) {
-		message := fmt.Sprintf("priority is %d, but only a PriorityClass can set it, and that gives %d; use priorityClassName", stated, d.Pod.Priority)
+	d.NeverPreempts = ptr.Deref(policy, "") == corev1.PreemptNever
+	if stated := ptr.Deref(spec.Priority, 0); stated != 0 && stated != d.Pod.Priority && !d.PriorityUnknown &&
+		(name != "" || classes.complete) {
+		message := fmt.Sprintf("priority is %d, but only a PriorityClass can set it, and that gives %d; use priorityClassName", stated,
+			d.Pod.Priority)
 		b.refuse(d, fault.InvalidManifest, message, d.Field("admission refuses this", "priority"))
 	}
 }

@@ -16,23 +16,24 @@ import (
 
 type quota = declared[corev1.ResourceQuota]
 
-// A tenancy is what there is in one namespace that has a quota.
-type tenancy struct {
-	entries []*entry
-	drafts  []*draft
+// A namespaceUsage is the objects and pods that count against the quotas of one namespace.
+type namespaceUsage struct {
+	entries   []*entry
+	workloads []*pendingWorkload
 	// owners has the workloads by their Owner, and the bare pods as the kind Pod with their name.
 	owners map[cluster.Owner]bool
 	// others counts the inventory's pods that none of the workloads replaces.
 	others map[*cluster.Pod]int64
 }
 
-// applyQuotas gives the set the quotas that bound its pods, and reports the objects that a quota has no room for.
+// applyQuotas models the accounting of the ResourceQuota admission plugin (pkg/quota/v1/evaluator/core). It gives the
+// set the quotas that bound its pods, and reports the other objects that a quota has no room for.
 func (b *builder) applyQuotas() {
-	tenancies := b.tenancies()
+	tenancies := b.namespaceUsages()
 	for _, namespace := range slices.Sorted(maps.Keys(tenancies)) {
 		t := tenancies[namespace]
 		for _, q := range b.catalog.quotas.in(namespace) {
-			b.noteUnknownBounds(q)
+			b.notePlaceholderBounds(q)
 			used := b.countObjects(q, t)
 			for pod, count := range t.others {
 				if covers(q.value, pod.Spec) {
@@ -42,39 +43,39 @@ func (b *builder) applyQuotas() {
 					}
 				}
 			}
-			b.addQuota(q, used, t.drafts)
+			b.addQuota(q, used, t.workloads)
 		}
 	}
 }
 
-func (b *builder) noteUnknownBounds(q quota) {
+func (b *builder) notePlaceholderBounds(q quota) {
 	if q.entry == nil {
 		return
 	}
-	for _, u := range q.entry.unknowns {
+	for _, u := range q.entry.placeholders {
 		if yamlfile.HasPrefix(u.Path, dotted("spec.hard")) {
-			b.noteUnknown(q.entry.Object, "not enforced", q.entry, u)
+			b.notePlaceholder(q.entry.Object, "not enforced", q.entry, u)
 		}
 	}
 }
 
-func (b *builder) tenancies() map[string]*tenancy {
-	all := map[string]*tenancy{}
+func (b *builder) namespaceUsages() map[string]*namespaceUsage {
+	all := map[string]*namespaceUsage{}
 	for _, e := range b.entries {
 		if len(b.catalog.quotas.in(e.namespace)) == 0 {
 			continue
 		}
 		if all[e.namespace] == nil {
-			all[e.namespace] = &tenancy{owners: map[cluster.Owner]bool{}, others: map[*cluster.Pod]int64{}}
+			all[e.namespace] = &namespaceUsage{owners: map[cluster.Owner]bool{}, others: map[*cluster.Pod]int64{}}
 		}
 		all[e.namespace].entries = append(all[e.namespace].entries, e)
 	}
 	if len(all) == 0 {
 		return nil
 	}
-	for _, d := range b.drafts {
+	for _, d := range b.workloads {
 		if t := all[d.Pod.Namespace]; t != nil {
-			t.drafts, t.owners[d.Owner] = append(t.drafts, d), true
+			t.workloads, t.owners[d.Owner] = append(t.workloads, d), true
 		}
 	}
 	for _, pod := range b.cluster.Pods {
@@ -85,8 +86,9 @@ func (b *builder) tenancies() map[string]*tenancy {
 	return all
 }
 
-func (b *builder) addQuota(q quota, used cluster.Resources, drafts []*draft) {
-	result := &Quota{Name: q.name, Hard: cluster.Resources{}, Used: cluster.Resources{}, Cost: map[*Workload]cluster.Resources{}, Causes: map[corev1.ResourceName]fault.Cause{}}
+func (b *builder) addQuota(q quota, used cluster.Resources, drafts []*pendingWorkload) {
+	result := &Quota{Name: q.name, Hard: cluster.Resources{}, Used: cluster.Resources{}, Cost: map[*Workload]cluster.Resources{},
+		Causes: map[corev1.ResourceName]fault.Cause{}}
 	hard := cluster.ResourcesOf(q.value.Spec.Hard)
 	for _, d := range drafts {
 		if !d.makesPods() || !d.isUnder(q) {
@@ -117,7 +119,9 @@ func boundCause(q quota, name corev1.ResourceName) fault.Cause {
 	return below(q.at, fmt.Sprintf("allows %s of %s", &bound, name), "spec", "hard", string(name))
 }
 
-func (d *draft) isUnder(q quota) bool { return covers(q.value, d.Pod.Spec) && !d.precedes(q.entry) }
+func (d *pendingWorkload) isUnder(q quota) bool {
+	return covers(q.value, d.Pod.Spec) && !d.precedes(q.entry)
+}
 
 // podCost is what a pod counts for, under every name that a quota has for it.
 func podCost(spec *corev1.PodSpec) cluster.Resources {

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/meta"
 	runtimeschema "k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/utils/ptr"
 
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/cluster"
@@ -18,14 +19,14 @@ import (
 
 // countObjects sums what objects other than pods take of a quota, and reports each bound that they break, on the first
 // object that does not fit. Of the inventory it counts the claims; it lists no other object that a quota counts.
-func (b *builder) countObjects(q quota, t *tenancy) cluster.Resources {
+func (b *builder) countObjects(q quota, t *namespaceUsage) cluster.Resources {
 	used := cluster.Resources{}
 	if len(scopesOf(q.value)) > 0 {
 		return used
 	}
 	// The claims of the linted workloads' replicas are counted with their pods.
 	made := map[string]bool{}
-	for _, d := range t.drafts {
+	for _, d := range t.workloads {
 		for _, template := range d.claims {
 			for _, name := range b.replicaClaims(d, template) {
 				made[name] = true
@@ -37,7 +38,7 @@ func (b *builder) countObjects(q quota, t *tenancy) cluster.Resources {
 			used.Add(b.claimCost(&c.value.Spec))
 		}
 	}
-	hard, tallies := cluster.ResourcesOf(q.value.Spec.Hard), map[corev1.ResourceName]*tally{}
+	hard, tallies := cluster.ResourcesOf(q.value.Spec.Hard), map[corev1.ResourceName]*objectCount{}
 	for _, e := range t.entries {
 		// Hooks are mostly deleted once they have run.
 		if e.Kind == "Pod" || len(e.hooks()) > 0 {
@@ -63,15 +64,15 @@ func (b *builder) countObjects(q quota, t *tenancy) cluster.Resources {
 	return used
 }
 
-// A tally counts the objects that draw on one bound.
-type tally struct {
+// An objectCount counts the objects that use one bound of a quota, and holds the first that does not fit.
+type objectCount struct {
 	fit, want int
 	refused   *entry
 }
 
-func (t *tally) with(e *entry, fits bool) *tally {
+func (t *objectCount) with(e *entry, fits bool) *objectCount {
 	if t == nil {
-		t = &tally{}
+		t = &objectCount{}
 	}
 	t.want++
 	if fits {
@@ -115,7 +116,7 @@ func (b *builder) objectCost(e *entry) cluster.Resources {
 
 func nodePorts(spec *corev1.ServiceSpec) (count int64) {
 	for _, port := range spec.Ports {
-		allocated := valueOr(spec.AllocateLoadBalancerNodePorts, true) || port.NodePort != 0
+		allocated := ptr.Deref(spec.AllocateLoadBalancerNodePorts, true) || port.NodePort != 0
 		if spec.Type == corev1.ServiceTypeNodePort || spec.Type == corev1.ServiceTypeLoadBalancer && allocated {
 			count++
 		}
@@ -125,7 +126,8 @@ func nodePorts(spec *corev1.ServiceSpec) (count int64) {
 
 func (b *builder) claimCost(spec *corev1.PersistentVolumeClaimSpec) cluster.Resources {
 	size := cluster.Amount(corev1.ResourceStorage, *spec.Resources.Requests.Storage())
-	cost := cluster.Resources{corev1.ResourcePersistentVolumeClaims: 1, "count/persistentvolumeclaims": 1, corev1.ResourceRequestsStorage: size}
+	cost := cluster.Resources{corev1.ResourcePersistentVolumeClaims: 1, "count/persistentvolumeclaims": 1,
+		corev1.ResourceRequestsStorage: size}
 	if class, _ := b.classOf(spec); class != "" {
 		prefix := corev1.ResourceName(class + ".storageclass.storage.k8s.io/")
 		cost[prefix+corev1.ResourcePersistentVolumeClaims], cost[prefix+corev1.ResourceRequestsStorage] = 1, size

@@ -16,14 +16,16 @@ import (
 	"github.com/speclint/speclint/lint/internal/workload/schema"
 )
 
-// checkQuotaNeeds refuses a pod for what it is, whatever room the quotas have.
-func (b *builder) checkQuotaNeeds(d *draft) {
+// checkQuotaNeeds models the part of the ResourceQuota admission plugin that refuses a pod however much room is left:
+// Constraints in pkg/quota/v1/evaluator/core/pods.go, and GKE's limitedResources.
+func (b *builder) checkQuotaNeeds(d *pendingWorkload) {
 	if d.Unplaced != "" {
 		return
 	}
 	quotas := slices.DeleteFunc(slices.Clone(b.catalog.quotas.in(d.Pod.Namespace)), func(q quota) bool { return !d.isUnder(q) })
 	if b.lacksPriorityQuota(d, quotas) {
-		message := fmt.Sprintf("GKE admits priority %s only under a ResourceQuota scoped to it, and namespace %s has none", d.Pod.Spec.PriorityClassName, d.Pod.Namespace)
+		message := fmt.Sprintf("GKE admits priority %s only under a ResourceQuota scoped to it, and namespace %s has none",
+			d.Pod.Spec.PriorityClassName, d.Pod.Namespace)
 		b.refuseByQuota(d, message, d.Field("needs a quota", "priorityClassName"))
 		return
 	}
@@ -33,8 +35,10 @@ func (b *builder) checkQuotaNeeds(d *draft) {
 	for _, q := range quotas {
 		for path, c := range containersOf(d.Pod.Spec) {
 			if missing := unstated(q.value.Spec.Hard, c.Resources); len(missing) > 0 {
-				message := fmt.Sprintf("ResourceQuota/%s refuses every pod: container %s must specify %s", q.name, c.Name, suggest.AllOf(missing, mostListed))
-				b.refuseByQuota(d, message, d.Field("lacks "+suggest.AllOf(missing, mostListed), path.Field("resources")...), boundCause(q, corev1.ResourceName(missing[0])))
+				message := fmt.Sprintf("ResourceQuota/%s refuses every pod: container %s must specify %s", q.name, c.Name,
+					suggest.AllOf(missing, mostListed))
+				b.refuseByQuota(d, message, d.Field("lacks "+suggest.AllOf(missing, mostListed), path.Field("resources")...),
+					boundCause(q, corev1.ResourceName(missing[0])))
 				return
 			}
 		}
@@ -45,7 +49,8 @@ func (b *builder) checkQuotaNeeds(d *draft) {
 func unstated(hard corev1.ResourceList, r corev1.ResourceRequirements) []string {
 	var missing []string
 	for _, name := range []corev1.ResourceName{corev1.ResourceCPU, corev1.ResourceMemory} {
-		for bound, list := range map[corev1.ResourceName]corev1.ResourceList{name: r.Requests, "requests." + name: r.Requests, "limits." + name: r.Limits} {
+		for bound, list := range map[corev1.ResourceName]corev1.ResourceList{name: r.Requests, "requests." + name: r.Requests,
+			"limits." + name: r.Limits} {
 			_, bounded := hard[bound]
 			if _, stated := list[name]; bounded && !stated {
 				missing = append(missing, string(bound))
@@ -57,10 +62,11 @@ func unstated(hard corev1.ResourceList, r corev1.ResourceRequirements) []string 
 }
 
 // lacksPriorityQuota applies GKE's rule. GKE gives its own namespaces such a quota, whether or not the inventory lists it.
-func (b *builder) lacksPriorityQuota(d *draft, quotas []quota) bool {
+func (b *builder) lacksPriorityQuota(d *pendingWorkload, quotas []quota) bool {
 	namespace := d.Pod.Namespace
 	_, system := podspec.SystemPriority(d.Pod.Spec.PriorityClassName)
-	managed := namespace == "kube-system" || strings.HasPrefix(namespace, "gke-") || strings.HasPrefix(namespace, "gmp-") || schema.HasPlaceholder(namespace)
+	managed := namespace == "kube-system" || strings.HasPrefix(namespace, "gke-") || strings.HasPrefix(namespace, "gmp-") ||
+		schema.HasPlaceholder(namespace)
 	return b.cluster.SystemPrioritiesNeedQuota && system && !managed && !slices.ContainsFunc(quotas, func(q quota) bool {
 		return slices.ContainsFunc(scopesOf(q.value), func(s corev1.ScopedResourceSelectorRequirement) bool {
 			return s.ScopeName == corev1.ResourceQuotaScopePriorityClass
@@ -68,13 +74,14 @@ func (b *builder) lacksPriorityQuota(d *draft, quotas []quota) bool {
 	})
 }
 
-func (b *builder) refuseByQuota(d *draft, message string, causes ...fault.Cause) {
+func (b *builder) refuseByQuota(d *pendingWorkload, message string, causes ...fault.Cause) {
 	want := d.Replicas
 	if d.Controller == DaemonSet {
 		want = b.eligibleNodes(d.Pod)
 	}
-	b.report(fault.Fault{Rule: fault.QuotaExceeded, Certainty: finding.Always, Object: d.Object, Message: message, Fit: new(0), Want: new(max(want, 1)), Causes: causes})
-	d.unplace("admission refuses its pods")
+	b.report(fault.Fault{Rule: fault.QuotaExceeded, Certainty: finding.Always, Object: d.Object, Message: message, Fit: new(0),
+		Want: new(max(want, 1)), Causes: causes})
+	d.leaveUnplaced("admission refuses its pods")
 }
 
 // eligibleNodes counts the nodes on which a DaemonSet wants a pod.

@@ -12,14 +12,16 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// injectSidecars adds the containers that the inventory says a mesh injects.
-func (b *builder) injectSidecars(d *draft) {
+// injectSidecars stands in for the mutating webhook of a service mesh. It adds the containers that the inventory says
+// the mesh injects.
+func (b *builder) injectSidecars(d *pendingWorkload) {
 	spec := d.Pod.Spec
 	for _, sidecar := range b.cluster.Sidecars {
 		if d.declinesMesh() || !b.injects(sidecar, d.Pod) {
 			continue
 		}
-		d.moves = append(d.moves, move{from: manifest.Path{"containers"}.Index(len(spec.Containers)), to: fault.Cause{At: sidecar.At}})
+		d.origins = append(d.origins,
+			fieldOrigin{from: manifest.Path{"containers"}.Index(len(spec.Containers)), to: fault.Cause{At: sidecar.At}})
 		spec.Containers = append(spec.Containers, corev1.Container{Name: sidecar.Name, Resources: *sidecar.Resources.DeepCopy()})
 		podspec.Default(spec)
 	}
@@ -37,8 +39,9 @@ func (b *builder) injects(sidecar cluster.Sidecar, pod *cluster.Pod) bool {
 }
 
 // declinesMesh reports whether Istio and Linkerd would leave the pod alone.
-func (d *draft) declinesMesh() bool {
+func (d *pendingWorkload) declinesMesh() bool {
 	const istio = "sidecar.istio.io/inject"
 	annotations := d.template.Annotations
-	return d.Pod.Spec.HostNetwork || d.Pod.Labels[istio] == "false" || annotations[istio] == "false" || annotations["linkerd.io/inject"] == "disabled"
+	return d.Pod.Spec.HostNetwork || d.Pod.Labels[istio] == "false" || annotations[istio] == "false" ||
+		annotations["linkerd.io/inject"] == "disabled"
 }

@@ -21,7 +21,8 @@ func (b *builder) provisioned(class *storagev1.StorageClass) *Supply {
 	for _, topology := range class.AllowedTopologies {
 		var term corev1.NodeSelectorTerm
 		for _, r := range topology.MatchLabelExpressions {
-			term.MatchExpressions = append(term.MatchExpressions, corev1.NodeSelectorRequirement{Key: r.Key, Operator: corev1.NodeSelectorOpIn, Values: r.Values})
+			term.MatchExpressions = append(term.MatchExpressions,
+				corev1.NodeSelectorRequirement{Key: r.Key, Operator: corev1.NodeSelectorOpIn, Values: r.Values})
 		}
 		terms = append(terms, term)
 	}
@@ -42,7 +43,9 @@ func isZonal(class *storagev1.StorageClass) bool {
 		return true
 	}
 	return !isFileShare(class.Provisioner) && slices.ContainsFunc(class.AllowedTopologies, func(t corev1.TopologySelectorTerm) bool {
-		return slices.ContainsFunc(t.MatchLabelExpressions, func(r corev1.TopologySelectorLabelRequirement) bool { return isZoneKey(r.Key) })
+		return slices.ContainsFunc(t.MatchLabelExpressions, func(r corev1.TopologySelectorLabelRequirement) bool {
+			return isZoneKey(r.Key)
+		})
 	})
 }
 
@@ -79,7 +82,8 @@ func volumeNodes(v *corev1.PersistentVolume) *corev1.NodeSelector {
 			{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpIn, Values: strings.Split(zones, "__")},
 			{Key: corev1.LabelTopologyZone, Operator: corev1.NodeSelectorOpDoesNotExist},
 		} {
-			zoned = append(zoned, corev1.NodeSelectorTerm{MatchExpressions: append(slices.Clone(term.MatchExpressions), r), MatchFields: term.MatchFields})
+			zoned = append(zoned,
+				corev1.NodeSelectorTerm{MatchExpressions: append(slices.Clone(term.MatchExpressions), r), MatchFields: term.MatchFields})
 		}
 	}
 	return withStandardKeys(zoned)

@@ -76,11 +76,11 @@ type Workload struct {
 	// Owner is what the workload's running pods name as theirs. For a custom resource it is what the operator makes.
 	Owner cluster.Owner
 
-	moves []move
+	origins []fieldOrigin
 }
 
-// A move says where a part of the pod's spec comes from, if not from its own place under SpecPath.
-type move struct {
+// A fieldOrigin says where a part of the pod's spec was written, if not at its own place under SpecPath.
+type fieldOrigin struct {
 	from manifest.Path
 	to   fault.Cause
 	// whole is set when the part is made from the field, and is no copy of it.
@@ -89,8 +89,8 @@ type move struct {
 
 // Field returns the cause that is the given field of the pod's spec. It is in the inventory for an injected sidecar.
 func (w *Workload) Field(label string, path ...string) fault.Cause {
-	best := move{to: fault.Cause{Object: w.Object, Path: w.SpecPath}}
-	for _, m := range w.moves {
+	best := fieldOrigin{to: fault.Cause{Object: w.Object, Path: w.SpecPath}}
+	for _, m := range w.origins {
 		if yamlfile.HasPrefix(path, m.from) && len(m.from) >= len(best.from) {
 			best = m
 		}
@@ -161,7 +161,7 @@ type Quota struct {
 	Causes map[corev1.ResourceName]fault.Cause
 }
 
-// A Volume is a claim that has a say in where pods run.
+// A Volume is a claim that limits where pods can run.
 type Volume struct {
 	// Claim is namespace/name for a claim that all pods naming it share, and empty for one that each replica has to itself.
 	Claim string
@@ -177,7 +177,8 @@ type Volume struct {
 	Cause   fault.Cause
 }
 
-// A Supply is a stock of volumes that are alike. Claims that draw on the same stock share one Supply.
+// A Supply is a set of interchangeable PersistentVolumes, or a StorageClass that makes them on demand. Claims that
+// compete for the same volumes share one Supply.
 type Supply struct {
 	// Nodes selects where a volume can be used; nil is anywhere.
 	Nodes *corev1.NodeSelector

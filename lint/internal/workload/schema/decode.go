@@ -71,7 +71,8 @@ func findPlaceholders(found []Mismatch, node *yaml.Node, path manifest.Path) []M
 // Resolve turns a path in what Decode stored into one in node. They differ where a list has null items.
 func Resolve(node *yaml.Node, path manifest.Path) manifest.Path {
 	for depth := 0; depth < len(path) && node != nil; depth++ {
-		if index, err := strconv.Atoi(path[depth]); err == nil && node.Kind == yaml.SequenceNode && slices.ContainsFunc(node.Content, yamlfile.IsNull) {
+		if index, err := strconv.Atoi(path[depth]); err == nil && node.Kind == yaml.SequenceNode &&
+			slices.ContainsFunc(node.Content, yamlfile.IsNull) {
 			for i := 0; i <= index && i < len(node.Content); i++ {
 				if yamlfile.IsNull(node.Content[i]) {
 					index++

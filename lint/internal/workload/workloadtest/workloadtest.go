@@ -35,7 +35,8 @@ func Object(tb testing.TB, kind, fields string) *manifest.Object {
 	case "container":
 		kind, path = "Deployment", path.Field("template", "spec", "containers", "0")
 	}
-	const pods = "{selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, image: app}]}}}"
+	const pods = "{selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, spec: {containers: [{name: app, " +
+		"image: app}]}}}"
 	apiVersion, spec := "v1", "{}"
 	switch kind {
 	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet":
@@ -47,7 +48,8 @@ func Object(tb testing.TB, kind, fields string) *manifest.Object {
 	case "HorizontalPodAutoscaler":
 		apiVersion = "autoscaling/v2"
 	}
-	return Overlay(tb, Parse(tb, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: web}, spec: %s}", apiVersion, kind, spec))[0], path, fields)
+	return Overlay(tb, Parse(tb, fmt.Sprintf("{apiVersion: %s, kind: %s, metadata: {name: web}, spec: %s}", apiVersion, kind, spec))[0],
+		path, fields)
 }
 
 // Overlay returns a copy of object in which the map at path has the given fields.

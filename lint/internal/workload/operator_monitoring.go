@@ -9,6 +9,7 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/cluster"
@@ -16,13 +17,14 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// prometheus drafts a StatefulSet for each shard.
+// prometheus adds a StatefulSet for each shard.
 func (b *builder) prometheus(e *entry) {
 	const mostShards = 1000
 	shards := int32(1)
 	b.decode(e, dotted("spec.shards"), manifest.Path{"replicas"}, &shards)
 	if shards > mostShards {
-		b.notChecked(e.Object, finding.Warning, fmt.Sprintf("not placed: %d shards are more than the limit of %d", shards, mostShards), e.field("", "spec", "shards"))
+		b.notChecked(e.Object, finding.Warning, fmt.Sprintf("not placed: %d shards are more than the limit of %d", shards, mostShards),
+			e.field("", "spec", "shards"))
 		return
 	}
 	for shard := range max(1, int(shards)) {
@@ -33,7 +35,8 @@ func (b *builder) prometheus(e *entry) {
 		}
 		if e.has("spec", "thanos", "resources") {
 			spec, sidecar := d.Pod.Spec, corev1.Container{Name: "thanos-sidecar"}
-			b.take(d, dotted("spec.thanos.resources"), manifest.Path{"containers"}.Index(len(spec.Containers)).Field("resources"), &sidecar.Resources)
+			b.readPodField(d, dotted("spec.thanos.resources"), manifest.Path{"containers"}.Index(len(spec.Containers)).Field("resources"),
+				&sidecar.Resources)
 			spec.Containers = append(spec.Containers, sidecar)
 		}
 	}
@@ -41,17 +44,19 @@ func (b *builder) prometheus(e *entry) {
 
 func (b *builder) alertmanager(e *entry) { b.monitoringSet(e, "alertmanager") }
 
-// monitoringSet drafts the StatefulSet that the Prometheus operator makes for one of its applications.
-func (b *builder) monitoringSet(e *entry, app string) *draft {
+// monitoringSet adds the StatefulSet that the Prometheus operator makes for one of its applications.
+func (b *builder) monitoringSet(e *entry, app string) *pendingWorkload {
 	d := b.mapped(e, Mapping{
-		Controller: StatefulSet, Replicas: dotted("spec.replicas"), Labels: dotted("spec.podMetadata.labels"), Resources: dotted("spec.resources"),
-		Fields: underSpec("affinity", "hostNetwork", "nodeSelector", "priorityClassName", "schedulerName", "tolerations", "volumes"),
+		Controller: StatefulSet, Replicas: dotted("spec.replicas"), Labels: dotted("spec.podMetadata.labels"),
+		Resources: dotted("spec.resources"),
+		Fields:    underSpec("affinity", "hostNetwork", "nodeSelector", "priorityClassName", "schedulerName", "tolerations", "volumes"),
 	})
 	spec := d.Pod.Spec
 	d.Owner = cluster.Owner{Kind: "StatefulSet", Name: app + "-" + e.Name}
 	d.Ordered = e.text("spec", "podManagementPolicy") == string(appsv1.OrderedReadyPodManagement)
 	selector := map[string]string{
-		"app.kubernetes.io/name": app, "app.kubernetes.io/instance": e.Name, "app.kubernetes.io/managed-by": "prometheus-operator", app: e.Name,
+		"app.kubernetes.io/name": app, "app.kubernetes.io/instance": e.Name, "app.kubernetes.io/managed-by": "prometheus-operator",
+		app: e.Name,
 	}
 	maps.Copy(d.Pod.Labels, selector)
 	spec.Containers[0].Name = app
@@ -63,16 +68,16 @@ func (b *builder) monitoringSet(e *entry, app string) *draft {
 }
 
 // monitoringSpreads reads spread constraints, to which the operator can add its own selector.
-func (b *builder) monitoringSpreads(d *draft, selector map[string]string) {
+func (b *builder) monitoringSpreads(d *pendingWorkload, selector map[string]string) {
 	var stated []struct {
 		corev1.TopologySpreadConstraint `json:",inline"`
 		AdditionalLabelSelectors        string `json:"additionalLabelSelectors"`
 	}
-	b.take(d, dotted("spec.topologySpreadConstraints"), manifest.Path{"topologySpreadConstraints"}, &stated)
+	b.readPodField(d, dotted("spec.topologySpreadConstraints"), manifest.Path{"topologySpreadConstraints"}, &stated)
 	for _, s := range stated {
 		c := s.TopologySpreadConstraint
 		if s.AdditionalLabelSelectors != "" {
-			c.LabelSelector = new(valueOr(c.LabelSelector, metav1.LabelSelector{}))
+			c.LabelSelector = new(ptr.Deref(c.LabelSelector, metav1.LabelSelector{}))
 			c.LabelSelector.MatchLabels = merged(c.LabelSelector.MatchLabels, selector)
 		}
 		if s.AdditionalLabelSelectors == "OnShard" {
@@ -82,7 +87,7 @@ func (b *builder) monitoringSpreads(d *draft, selector map[string]string) {
 	}
 }
 
-func (b *builder) monitoringStorage(d *draft) {
+func (b *builder) monitoringStorage(d *pendingWorkload) {
 	e, path, ephemeral := d.entry, dotted("spec.storage.volumeClaimTemplate"), d.entry.has("spec", "storage", "ephemeral")
 	if ephemeral {
 		path = dotted("spec.storage.ephemeral.volumeClaimTemplate")

@@ -33,7 +33,7 @@ func (b *builder) argoRollout(e *entry) {
 
 // translateHashLabel puts a Deployment's label for the revision in place of Argo's, since that is the one that the
 // checker gives pods. A Rollout's pods do not have it, so where it was written it must match nothing.
-func (d *draft) translateHashLabel() {
+func (d *pendingWorkload) translateHashLabel() {
 	const argo = "rollouts-pod-template-hash"
 	swap := func(keys []string) {
 		for i, key := range keys {
@@ -56,34 +56,35 @@ func (d *draft) translateHashLabel() {
 
 // resolveReferences gives each Rollout with a workloadRef the template of the Deployment that it names.
 func (b *builder) resolveReferences() {
-	deployments := map[target]*draft{}
-	for _, d := range b.drafts {
+	deployments := map[objectKey]*pendingWorkload{}
+	for _, d := range b.workloads {
 		if d.entry.Kind != "Rollout" {
-			deployments[d.entry.target()] = d
+			deployments[d.entry.key()] = d
 		}
 	}
-	for _, d := range b.drafts {
+	for _, d := range b.workloads {
 		e := d.entry
 		if e.Kind != "Rollout" || !e.has("spec", "workloadRef") {
 			continue
 		}
-		ref := target{e.namespace, e.text("spec", "workloadRef", "kind"), e.text("spec", "workloadRef", "name")}
+		ref := objectKey{e.namespace, e.text("spec", "workloadRef", "kind"), e.text("spec", "workloadRef", "name")}
 		if source := deployments[ref]; source != nil {
 			d.borrowTemplate(source)
 			continue
 		}
-		b.notChecked(d.Object, "", "not placed: its pod template is in "+ref.kind+"/"+ref.name+", which is not linted with it", e.field("", "spec", "workloadRef"))
-		d.unplace("its pod template is elsewhere")
+		b.notChecked(d.Object, "", "not placed: its pod template is in "+ref.kind+"/"+ref.name+", which is not linted with it",
+			e.field("", "spec", "workloadRef"))
+		d.leaveUnplaced("its pod template is elsewhere")
 	}
 }
 
-func (d *draft) borrowTemplate(source *draft) {
+func (d *pendingWorkload) borrowTemplate(source *pendingWorkload) {
 	*d.template = *source.template.DeepCopy()
 	d.Pod.Labels = d.template.Labels
-	d.moves = append(d.moves, move{to: fault.Cause{Object: source.Object, Path: source.SpecPath}})
+	d.origins = append(d.origins, fieldOrigin{to: fault.Cause{Object: source.Object, Path: source.SpecPath}})
 	d.translateHashLabel()
-	if source.entry.refused || slices.ContainsFunc(source.entry.unknowns, unknown.bearsOnPlacement) {
-		d.unplace("its pod template cannot be read")
+	if source.entry.refused || slices.ContainsFunc(source.entry.placeholders, placeholder.bearsOnPlacement) {
+		d.leaveUnplaced("its pod template cannot be read")
 	}
 	if scaleDown := d.entry.text("spec", "workloadRef", "scaleDown"); scaleDown != "" && scaleDown != "never" {
 		source.Replicas = 0

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/utils/ptr"
 
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/render/manifest"
@@ -15,19 +16,21 @@ import (
 
 // useStableLabels reads the old names of the labels for the operating system and the architecture as the new. The
 // kubelet gives every node both, which an inventory seldom states.
-func (d *draft) useStableLabels() {
+func (d *pendingWorkload) useStableLabels() {
 	spec := d.Pod.Spec
-	for old, stable := range map[string]string{"beta.kubernetes.io/os": corev1.LabelOSStable, "beta.kubernetes.io/arch": corev1.LabelArchStable} {
+	for old, stable := range map[string]string{"beta.kubernetes.io/os": corev1.LabelOSStable,
+		"beta.kubernetes.io/arch": corev1.LabelArchStable} {
 		value, selects := spec.NodeSelector[old]
 		if other, both := spec.NodeSelector[stable]; selects && (!both || other == value) {
-			d.moves = append(d.moves, move{from: manifest.Path{"nodeSelector", stable}, to: d.Field("", "nodeSelector", old)})
+			d.origins = append(d.origins, fieldOrigin{from: manifest.Path{"nodeSelector", stable}, to: d.Field("", "nodeSelector", old)})
 			spec.NodeSelector[stable] = value
 			delete(spec.NodeSelector, old)
 		}
 		if spec.Affinity == nil || spec.Affinity.NodeAffinity == nil {
 			continue
 		}
-		for _, term := range valueOr(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution, corev1.NodeSelector{}).NodeSelectorTerms {
+		for _, term := range ptr.Deref(spec.Affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution,
+			corev1.NodeSelector{}).NodeSelectorTerms {
 			for i := range term.MatchExpressions {
 				if term.MatchExpressions[i].Key == old {
 					term.MatchExpressions[i].Key = stable
@@ -37,19 +40,21 @@ func (d *draft) useStableLabels() {
 	}
 }
 
-func (b *builder) applyRuntimeClass(d *draft) {
+// applyRuntimeClass models the RuntimeClass admission plugin (plugin/pkg/admission/runtimeclass), which adds the class's
+// overhead, tolerations and node selector.
+func (b *builder) applyRuntimeClass(d *pendingWorkload) {
 	spec, classes := d.Pod.Spec, b.catalog.runtimeClasses
-	name := valueOr(spec.RuntimeClassName, "")
+	name := ptr.Deref(spec.RuntimeClassName, "")
 	class, found := classes.find("", name)
 	if name != "" && classes.lacks(name) {
 		b.refuse(d, fault.MissingReference, classes.missing("RuntimeClass", name), d.Field("no such class", "runtimeClassName"))
 	}
-	if !found || b.dependOn(d, class.entry) {
+	if !found || b.leaveOutForPlaceholderIn(d, class.entry) {
 		return
 	}
 	if overhead := class.value.Overhead; overhead != nil {
 		spec.Overhead = overhead.PodFixed
-		d.moves = append(d.moves, move{from: manifest.Path{"overhead"}, to: below(class.at, "", "overhead", "podFixed")})
+		d.origins = append(d.origins, fieldOrigin{from: manifest.Path{"overhead"}, to: below(class.at, "", "overhead", "podFixed")})
 	}
 	if scheduling := class.value.Scheduling; scheduling != nil {
 		spec.Tolerations = append(spec.Tolerations, scheduling.Tolerations...)
@@ -57,15 +62,16 @@ func (b *builder) applyRuntimeClass(d *draft) {
 	}
 }
 
-// applyNamespace adds the tolerations and the node selector that a namespace's annotations give its pods. The plugins
-// that read them are off unless enabled, as on AKS, so elsewhere only the tolerations count: they cannot cause a finding.
-func (b *builder) applyNamespace(d *draft) {
+// applyNamespace models the PodTolerationRestriction and PodNodeSelector admission plugins, which add the tolerations
+// and the node selector in a namespace's annotations. Both are off unless enabled, as they are on AKS. Elsewhere only
+// the tolerations are added, since a toleration cannot cause a finding.
+func (b *builder) applyNamespace(d *pendingWorkload) {
 	const tolerationsKey, selectorKey = "scheduler.alpha.kubernetes.io/defaultTolerations", "scheduler.alpha.kubernetes.io/node-selector"
 	namespace, found := b.catalog.namespaces.find("", d.Pod.Namespace)
 	if !found {
 		return
 	}
-	annotations := merged(valueOr(namespace.replaces, corev1.Namespace{}).Annotations, namespace.value.Annotations)
+	annotations := merged(ptr.Deref(namespace.replaces, corev1.Namespace{}).Annotations, namespace.value.Annotations)
 	var tolerations []corev1.Toleration
 	if json.Unmarshal([]byte(annotations[tolerationsKey]), &tolerations) == nil {
 		d.Pod.Spec.Tolerations = append(d.Pod.Spec.Tolerations, tolerations...)
@@ -75,14 +81,16 @@ func (b *builder) applyNamespace(d *draft) {
 	}
 }
 
-func (b *builder) mergeSelector(d *draft, selector map[string]string, giver string, source fault.Cause) {
+// mergeSelector adds to the pod's node selector. Admission refuses a pod that has another value for one of the keys.
+func (b *builder) mergeSelector(d *pendingWorkload, selector map[string]string, giver string, source fault.Cause) {
 	spec := d.Pod.Spec
 	for _, key := range slices.Sorted(maps.Keys(selector)) {
 		if own, stated := spec.NodeSelector[key]; !stated {
-			d.moves = append(d.moves, move{from: manifest.Path{"nodeSelector", key}, to: source, whole: true})
+			d.origins = append(d.origins, fieldOrigin{from: manifest.Path{"nodeSelector", key}, to: source, whole: true})
 		} else if own != selector[key] {
 			message := fmt.Sprintf("nodeSelector has %s=%s, but %s sets it to %s", key, own, giver, selector[key])
-			b.refuse(d, fault.InvalidManifest, message, d.Field("selects "+own, "nodeSelector", key), below(source, "selects "+selector[key]))
+			b.refuse(d, fault.InvalidManifest, message, d.Field("selects "+own, "nodeSelector", key),
+				below(source, "selects "+selector[key]))
 		}
 	}
 	spec.NodeSelector = merged(spec.NodeSelector, selector)

@@ -11,12 +11,13 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// collector drafts an OpenTelemetryCollector. As a sidecar it has no pods of its own.
+// collector adds an OpenTelemetryCollector. As a sidecar it has no pods of its own.
 func (b *builder) collector(e *entry) {
 	var kind string
 	m := Mapping{
 		Replicas: dotted("spec.replicas"), Labels: dotted("metadata.labels"), Resources: dotted("spec.resources"),
-		Fields: underSpec("affinity", "hostNetwork", "nodeSelector", "priorityClassName", "tolerations", "topologySpreadConstraints", "volumes"),
+		Fields: underSpec("affinity", "hostNetwork", "nodeSelector", "priorityClassName", "tolerations", "topologySpreadConstraints",
+			"volumes"),
 	}
 	switch e.text("spec", "mode") {
 	case "", "deployment":
@@ -36,7 +37,8 @@ func (b *builder) collector(e *entry) {
 	spec, labels := d.Pod.Spec, d.Pod.Labels
 	d.Owner = cluster.Owner{Kind: kind, Name: e.Name + "-collector"}
 	maps.Copy(labels, map[string]string{
-		"app.kubernetes.io/name": cmp.Or(labels["app.kubernetes.io/name"], d.Owner.Name), "app.kubernetes.io/instance": e.namespace + "." + e.Name,
+		"app.kubernetes.io/name":      cmp.Or(labels["app.kubernetes.io/name"], d.Owner.Name),
+		"app.kubernetes.io/instance":  e.namespace + "." + e.Name,
 		"app.kubernetes.io/component": "opentelemetry-collector", "app.kubernetes.io/part-of": "opentelemetry",
 		"app.kubernetes.io/managed-by": "opentelemetry-operator",
 	})
@@ -47,26 +49,28 @@ func (b *builder) collector(e *entry) {
 	b.collectorController(d)
 	if e.has("spec", "autoscaler", "maxReplicas") && d.Controller != DaemonSet {
 		least := int32(min(d.Replicas, DefaultMaxReplicas))
-		b.autoscale(d, b.readRange(scaleRange{e, least, least, dotted("spec.autoscaler.minReplicas"), dotted("spec.autoscaler.maxReplicas")}))
+		b.autoscale(d, b.readRange(scaleRange{e, least, least, dotted("spec.autoscaler.minReplicas"),
+			dotted("spec.autoscaler.maxReplicas")}))
 	}
 }
 
-func (b *builder) collectorPorts(d *draft) {
+func (b *builder) collectorPorts(d *pendingWorkload) {
 	var ports []struct {
 		corev1.ServicePort `json:",inline"`
 		HostPort           int32 `json:"hostPort"`
 	}
-	b.take(d, dotted("spec.ports"), dotted("containers.0.ports"), &ports)
+	b.readPodField(d, dotted("spec.ports"), dotted("containers.0.ports"), &ports)
 	main := &d.Pod.Spec.Containers[0]
 	for _, port := range ports {
 		if port.Port > 0 {
-			main.Ports = append(main.Ports, corev1.ContainerPort{ContainerPort: port.Port, HostPort: port.HostPort, Protocol: port.Protocol})
+			main.Ports = append(main.Ports,
+				corev1.ContainerPort{ContainerPort: port.Port, HostPort: port.HostPort, Protocol: port.Protocol})
 		}
 	}
 }
 
 // collectorController reads the fields that belong to one mode.
-func (b *builder) collectorController(d *draft) {
+func (b *builder) collectorController(d *pendingWorkload) {
 	e, role := d.entry, manifest.Path{"strategy"}
 	switch d.Controller {
 	case Deployment:

@@ -16,7 +16,7 @@ const (
 	preferredTerms = "preferredDuringSchedulingIgnoredDuringExecution"
 )
 
-// postgres drafts a CloudNativePG Cluster, whose operator adds and replaces instances one at a time.
+// postgres adds a CloudNativePG Cluster, whose operator adds and replaces instances one at a time.
 func (b *builder) postgres(e *entry) {
 	fields := underSpec("priorityClassName", "schedulerName", "topologySpreadConstraints")
 	fields["nodeSelector"], fields["tolerations"] = dotted("spec.affinity.nodeSelector"), dotted("spec.affinity.tolerations")
@@ -33,16 +33,16 @@ func (b *builder) postgres(e *entry) {
 	})
 	affinity := &corev1.Affinity{PodAntiAffinity: &corev1.PodAntiAffinity{}}
 	d.Pod.Spec.Affinity = affinity
-	b.take(d, dotted("spec.affinity.nodeAffinity"), dotted("affinity.nodeAffinity"), &affinity.NodeAffinity)
-	b.take(d, dotted("spec.affinity.additionalPodAffinity"), dotted("affinity.podAffinity"), &affinity.PodAffinity)
-	b.take(d, dotted("spec.affinity.additionalPodAntiAffinity"), dotted("affinity.podAntiAffinity"), affinity.PodAntiAffinity)
+	b.readPodField(d, dotted("spec.affinity.nodeAffinity"), dotted("affinity.nodeAffinity"), &affinity.NodeAffinity)
+	b.readPodField(d, dotted("spec.affinity.additionalPodAffinity"), dotted("affinity.podAffinity"), &affinity.PodAffinity)
+	b.readPodField(d, dotted("spec.affinity.additionalPodAntiAffinity"), dotted("affinity.podAntiAffinity"), affinity.PodAntiAffinity)
 	b.postgresAntiAffinity(d, instances)
 	b.postgresStorage(d, dotted("spec.storage"), "")
 	b.postgresStorage(d, dotted("spec.walStorage"), "-wal")
 }
 
 // postgresAntiAffinity adds the term that keeps instances apart: a preferred one on hosts, unless the Cluster says otherwise.
-func (b *builder) postgresAntiAffinity(d *draft, instances map[string]string) {
+func (b *builder) postgresAntiAffinity(d *pendingWorkload, instances map[string]string) {
 	enabled, kind, key := true, "", ""
 	role, kindPath := manifest.Path{"affinity"}, dotted("spec.affinity.podAntiAffinityType")
 	b.decode(d.entry, dotted("spec.affinity.enablePodAntiAffinity"), role, &enabled)
@@ -51,23 +51,26 @@ func (b *builder) postgresAntiAffinity(d *draft, instances map[string]string) {
 	if !enabled {
 		return
 	}
-	term := corev1.PodAffinityTerm{TopologyKey: cmp.Or(key, corev1.LabelHostname), LabelSelector: &metav1.LabelSelector{MatchLabels: instances}}
+	term := corev1.PodAffinityTerm{TopologyKey: cmp.Or(key, corev1.LabelHostname),
+		LabelSelector: &metav1.LabelSelector{MatchLabels: instances}}
 	anti, from := d.Pod.Spec.Affinity.PodAntiAffinity, dotted("affinity.podAntiAffinity")
 	if required := &anti.RequiredDuringSchedulingIgnoredDuringExecution; kind == "required" {
-		d.moves = append(d.moves, move{from: from.Field(requiredTerms), to: d.entry.field("", kindPath...), whole: true})
+		d.origins = append(d.origins, fieldOrigin{from: from.Field(requiredTerms), to: d.entry.field("", kindPath...), whole: true})
 		for i := range *required {
-			d.moves = append(d.moves, move{from: from.Field(requiredTerms).Index(i), to: d.entry.field("", dotted("spec.affinity.additionalPodAntiAffinity").Field(requiredTerms).Index(i)...)})
+			d.origins = append(d.origins, fieldOrigin{from: from.Field(requiredTerms).Index(i),
+				to: d.entry.field("", dotted("spec.affinity.additionalPodAntiAffinity").Field(requiredTerms).Index(i)...)})
 		}
 		*required = append(*required, term)
 		return
 	}
 	preferred := &anti.PreferredDuringSchedulingIgnoredDuringExecution
-	d.moves = append(d.moves, move{from: from.Field(preferredTerms).Index(len(*preferred)), to: d.entry.field("", kindPath...), whole: true})
+	d.origins = append(d.origins,
+		fieldOrigin{from: from.Field(preferredTerms).Index(len(*preferred)), to: d.entry.field("", kindPath...), whole: true})
 	*preferred = append(*preferred, corev1.WeightedPodAffinityTerm{Weight: 100, PodAffinityTerm: term})
 }
 
 // postgresStorage adds the claim that each instance has, named after the instance and the suffix.
-func (b *builder) postgresStorage(d *draft, path manifest.Path, suffix string) {
+func (b *builder) postgresStorage(d *pendingWorkload, path manifest.Path, suffix string) {
 	e, role := d.entry, manifest.Path{"volumeClaimTemplates"}
 	if !e.has(path...) {
 		return

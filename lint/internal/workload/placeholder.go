@@ -12,18 +12,18 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// weighUnknowns leaves out the checks that need the value of a placeholder, and says so.
-func (b *builder) weighUnknowns(d *draft) {
-	if len(d.entry.unknowns) == 0 {
+// applyPlaceholders leaves out the checks that need the value of a placeholder, and says so.
+func (b *builder) applyPlaceholders(d *pendingWorkload) {
+	if len(d.entry.placeholders) == 0 {
 		return
 	}
-	for _, u := range d.entry.unknowns {
+	for _, u := range d.entry.placeholders {
 		switch {
 		case d.Unplaced != "":
 		case u.bearsOnPlacement():
 			b.leaveOut(d, d.entry, u)
 		case d.Strategy.Type != NoRollout && yamlfile.HasPrefix(u.Path, d.Strategy.Path):
-			b.noteUnknown(d.Object, "not rolled out", d.entry, u)
+			b.notePlaceholder(d.Object, "not rolled out", d.entry, u)
 			d.Strategy.Type = NoRollout
 		}
 	}
@@ -37,13 +37,14 @@ func (b *builder) weighUnknowns(d *draft) {
 	}
 }
 
-func (u unknown) bearsOnPlacement() bool {
+func (u placeholder) bearsOnPlacement() bool {
 	within := func(keys ...string) bool {
 		return slices.ContainsFunc(u.role, func(key string) bool { return slices.Contains(keys, key) })
 	}
 	last := u.role[len(u.role)-1]
 	switch {
-	case within("labels", "annotations", "selector", "env", "volumes", "volumeClaimTemplates", "status", "preferredDuringSchedulingIgnoredDuringExecution"):
+	case within("labels", "annotations", "selector", "env", "volumes", "volumeClaimTemplates", "status",
+		"preferredDuringSchedulingIgnoredDuringExecution"):
 		return u.Kind == schema.Placeholder && last == "labels" && within("template")
 	case within("labelSelector", "namespaces") && !within("podAffinity"):
 		// A pod keeps away from those with the same placeholder, whatever it stands for.
@@ -54,34 +55,34 @@ func (u unknown) bearsOnPlacement() bool {
 		"tolerations", "topologySpreadConstraints", "hostNetwork", "hostPort", "resources", "overhead")
 }
 
-func (e *entry) unknownAt(path manifest.Path) (unknown, bool) {
-	if i := slices.IndexFunc(e.unknowns, func(u unknown) bool { return yamlfile.HasPrefix(path, u.Path) }); i >= 0 {
-		return e.unknowns[i], true
+func (e *entry) placeholderAt(path manifest.Path) (placeholder, bool) {
+	if i := slices.IndexFunc(e.placeholders, func(u placeholder) bool { return yamlfile.HasPrefix(path, u.Path) }); i >= 0 {
+		return e.placeholders[i], true
 	}
-	return unknown{}, false
+	return placeholder{}, false
 }
 
-// dependOn leaves a workload out if an object that changes its pods has a placeholder, and reports whether it has.
-func (b *builder) dependOn(d *draft, holder *entry) bool {
+// leaveOutForPlaceholderIn leaves a workload out if an object that changes its pods has a placeholder, and reports whether it has.
+func (b *builder) leaveOutForPlaceholderIn(d *pendingWorkload, holder *entry) bool {
 	if holder == nil {
 		return false
 	}
-	i := slices.IndexFunc(holder.unknowns, func(u unknown) bool { return u.Path[0] != "metadata" && u.Path[0] != "handler" })
+	i := slices.IndexFunc(holder.placeholders, func(u placeholder) bool { return u.Path[0] != "metadata" && u.Path[0] != "handler" })
 	if i >= 0 {
-		b.leaveOut(d, holder, holder.unknowns[i])
+		b.leaveOut(d, holder, holder.placeholders[i])
 	}
 	return i >= 0
 }
 
-func (b *builder) leaveOut(d *draft, holder *entry, u unknown) {
+func (b *builder) leaveOut(d *pendingWorkload, holder *entry, u placeholder) {
 	if d.Unplaced == "" {
-		b.noteUnknown(d.Object, "not placed", holder, u)
-		d.unplace(brief(u.Path) + " " + u.Message)
+		b.notePlaceholder(d.Object, "not placed", holder, u)
+		d.leaveUnplaced(shortPath(u.Path) + " " + u.Message)
 	}
 }
 
-func (b *builder) noteUnknown(object *manifest.Object, consequence string, holder *entry, u unknown) {
-	message := consequence + ": " + brief(u.Path) + " " + u.Message + ", whose value is unknown"
+func (b *builder) notePlaceholder(object *manifest.Object, consequence string, holder *entry, u placeholder) {
+	message := consequence + ": " + shortPath(u.Path) + " " + u.Message + ", whose value is unknown"
 	b.notChecked(object, "", message, fault.Cause{Object: holder.Object, Path: u.Path, Label: "unknown until deployment"})
 }
 

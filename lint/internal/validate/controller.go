@@ -80,7 +80,8 @@ func replicated(f *field, replicas *int32, selector *metav1.LabelSelector, templ
 
 func lasting(f *field, template *corev1.PodTemplateSpec) {
 	labelSet(f.child("metadata").child("labels"), template.Labels)
-	if policy := template.Spec.RestartPolicy; policy != "" && policy != corev1.RestartPolicyAlways && !schema.HasPlaceholder(string(policy)) {
+	if policy := template.Spec.RestartPolicy; policy != "" && policy != corev1.RestartPolicyAlways &&
+		!schema.HasPlaceholder(string(policy)) {
 		f.child("spec").child("restartPolicy").refuse("is %s, but must be Always outside a Job or Pod", policy)
 	}
 	if template.Spec.ActiveDeadlineSeconds != nil {
