@@ -10,6 +10,7 @@ import (
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/inventory"
+	"github.com/speclint/speclint/lint/internal/inventory/write"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -56,4 +57,4 @@ func (i *Inventory) Notes() []string {
 }
 
 // YAML returns a short inventory that gives the same verdicts: like nodes become pools, and what no scheduler reads is dropped.
-func (i *Inventory) YAML() ([]byte, error) { return inventory.Write(i.cluster) }
+func (i *Inventory) YAML() ([]byte, error) { return write.Inventory(i.cluster) }

@@ -11,7 +11,7 @@ import (
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/cluster"
-	"github.com/speclint/speclint/lint/internal/inventory"
+	"github.com/speclint/speclint/lint/internal/inventory/write"
 	"github.com/speclint/speclint/lint/internal/needs"
 	"github.com/speclint/speclint/lint/internal/resize"
 	"github.com/speclint/speclint/render/manifest"
@@ -104,7 +104,7 @@ func (j *job) need(ctx context.Context, goal needs.Goal) (Need, error) {
 		return Need{Unmet: answer.Unmet}, err
 	}
 	c := answer.Cluster
-	text, err := inventory.Write(c)
+	text, err := write.Inventory(c)
 	need := Need{Nodes: len(c.Nodes), Zones: len(c.Zones()), Inventory: string(text)}
 	for _, pool := range c.Pools {
 		need.Pools = append(need.Pools, j.describePool(c, pool))

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/speclint/speclint/lint/internal/cluster"
-	"github.com/speclint/speclint/lint/internal/inventory"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
 	"github.com/speclint/speclint/render/manifest"
@@ -55,7 +54,7 @@ func (w Input) Admit() *Result {
 		for _, placed := range run.Placed() {
 			pods = append(pods, placed.Pod)
 		}
-		run.Cluster = inventory.Assume(pods)
+		run.Cluster = cluster.Assume(pods)
 	}
 	if run.Cluster != w.simulated {
 		run.simulator = scenario.NewSimulator(run.Cluster)

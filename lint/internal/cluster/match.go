@@ -15,12 +15,15 @@ func (p *Pod) Selects(shape Shape) bool {
 	node := &corev1.Node{}
 	node.Name, node.Labels = shape.Labels[corev1.LabelHostname], shape.Labels
 	return slices.ContainsFunc(p.NodeTerms(), func(term corev1.NodeSelectorTerm) bool {
-		term.MatchExpressions = slices.DeleteFunc(term.MatchExpressions, func(r corev1.NodeSelectorRequirement) bool { return slices.Contains(shape.Unknown, r.Key) })
+		term.MatchExpressions = slices.DeleteFunc(term.MatchExpressions, func(r corev1.NodeSelectorRequirement) bool {
+			return slices.Contains(shape.Unknown, r.Key)
+		})
 		if len(term.MatchExpressions)+len(term.MatchFields) == 0 {
 			return true
 		}
 		// A term that cannot be parsed matches no node, for the scheduler too.
-		matches, _ := nodeaffinity.NewLazyErrorNodeSelector(&corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}).Match(node)
+		selector := &corev1.NodeSelector{NodeSelectorTerms: []corev1.NodeSelectorTerm{term}}
+		matches, _ := nodeaffinity.NewLazyErrorNodeSelector(selector).Match(node)
 		return matches
 	})
 }
@@ -39,7 +42,8 @@ func (p *Pod) Fits(shape Shape) bool {
 func (p *Pod) Untolerated(shape Shape) []corev1.Taint {
 	var taints []corev1.Taint
 	for _, taint := range shape.Taints {
-		if taint.Effect != corev1.TaintEffectPreferNoSchedule && !schedulinghelpers.TolerationsTolerateTaint(klog.Logger{}, p.Spec.Tolerations, &taint, false) {
+		if taint.Effect != corev1.TaintEffectPreferNoSchedule &&
+			!schedulinghelpers.TolerationsTolerateTaint(klog.Logger{}, p.Spec.Tolerations, &taint, false) {
 			taints = append(taints, taint)
 		}
 	}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"maps"
 	"math"
 
 	corev1 "k8s.io/api/core/v1"
@@ -61,4 +62,31 @@ func RequestsOf(spec *corev1.PodSpec) Resources {
 	requests := ResourcesOf(podresources.PodRequests(&corev1.Pod{Spec: *spec}, podresources.PodResourcesOptions{}))
 	requests[corev1.ResourcePods] = 1
 	return requests
+}
+
+// Quantities converts amounts back to a list of quantities.
+func Quantities(amounts Resources) corev1.ResourceList {
+	list := make(corev1.ResourceList, len(amounts))
+	for name, amount := range amounts {
+		list[name] = resource.MustParse(Format(name, amount))
+	}
+	return list
+}
+
+// WithoutUnlimited returns a copy with only the amounts that are known.
+func WithoutUnlimited(amounts Resources) Resources {
+	known := maps.Clone(amounts)
+	maps.DeleteFunc(known, func(_ corev1.ResourceName, amount int64) bool { return amount >= Unlimited })
+	return known
+}
+
+// RoughKey returns a key for the amounts with bytes in whole MiB: machines of one type differ by a few KiB.
+func RoughKey(amounts Resources) string {
+	amounts = maps.Clone(amounts)
+	for _, name := range []corev1.ResourceName{corev1.ResourceMemory, corev1.ResourceEphemeralStorage} {
+		if _, ok := amounts[name]; ok {
+			amounts[name] >>= 20
+		}
+	}
+	return amounts.Key()
 }

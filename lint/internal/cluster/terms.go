@@ -11,7 +11,8 @@ import (
 func (p *Pod) NodeTerms() []corev1.NodeSelectorTerm {
 	var selector []corev1.NodeSelectorRequirement
 	for _, key := range slices.Sorted(maps.Keys(p.Spec.NodeSelector)) {
-		selector = append(selector, corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{p.Spec.NodeSelector[key]}})
+		selector = append(selector,
+			corev1.NodeSelectorRequirement{Key: key, Operator: corev1.NodeSelectorOpIn, Values: []string{p.Spec.NodeSelector[key]}})
 	}
 	affinity := p.Spec.Affinity
 	if affinity == nil || affinity.NodeAffinity == nil || affinity.NodeAffinity.RequiredDuringSchedulingIgnoredDuringExecution == nil {

@@ -16,6 +16,7 @@ import (
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/inventory"
+	"github.com/speclint/speclint/lint/internal/inventory/write"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -113,7 +114,7 @@ func applied(c cases.Case, fix finding.Fix, d edited) cases.Case {
 		c.App = string(must(yamlfile.Apply([]byte(c.App), edits)))
 		return c
 	}
-	c.Inventory, c.App = string(must(inventory.Write(d.cluster))), ""
+	c.Inventory, c.App = string(must(write.Inventory(d.cluster))), ""
 	// A NodePool is written as it was read.
 	for _, raised := range regexp.MustCompile(`limits\.(\w+) from (\w+) to (\w+)`).FindAllStringSubmatch(fix.Description, -1) {
 		c.Inventory = regexp.MustCompile(raised[1]+`: "?`+raised[2]+`"?`).ReplaceAllString(c.Inventory, raised[1]+": "+raised[3])

@@ -14,13 +14,17 @@ func TestRoom(t *testing.T) {
 		settings           Settings
 		want               map[corev1.ResourceName]string
 	}{
-		{"Karpenter's defaults", "m6a.2xlarge", Settings{}, map[corev1.ResourceName]string{"cpu": "7910m", "memory": "29317Mi", "pods": "58"}},
+		{"Karpenter's defaults", "m6a.2xlarge", Settings{},
+			map[corev1.ResourceName]string{"cpu": "7910m", "memory": "29317Mi", "pods": "58"}},
 		{"a burstable type", "t3.small", Settings{}, map[corev1.ResourceName]string{"cpu": "1930m", "memory": "1418Mi", "pods": "11"}},
 		{"a GPU and the default disk", "g5.xlarge", Settings{Disk: 20 * gi},
 			map[corev1.ResourceName]string{"memory": "14162Mi", "nvidia.com/gpu": "1", "ephemeral-storage": "17Gi"}},
-		{"Neuron devices", "inf2.xlarge", Settings{}, map[corev1.ResourceName]string{"aws.amazon.com/neuron": "1", "aws.amazon.com/neuroncore": "2"}},
-		{"Amazon Linux reserves as much whatever maxPods is", "t3.small", Settings{MaxPods: 20}, map[corev1.ResourceName]string{"memory": "1418Mi", "pods": "20"}},
-		{"Bottlerocket reserves 11Mi for each", "t3.small", Settings{MaxPods: 20, ReservesByMaxPods: true}, map[corev1.ResourceName]string{"memory": "1319Mi"}},
+		{"Neuron devices", "inf2.xlarge", Settings{},
+			map[corev1.ResourceName]string{"aws.amazon.com/neuron": "1", "aws.amazon.com/neuroncore": "2"}},
+		{"Amazon Linux reserves as much whatever maxPods is", "t3.small", Settings{MaxPods: 20},
+			map[corev1.ResourceName]string{"memory": "1418Mi", "pods": "20"}},
+		{"Bottlerocket reserves 11Mi for each", "t3.small", Settings{MaxPods: 20, ReservesByMaxPods: true},
+			map[corev1.ResourceName]string{"memory": "1319Mi"}},
 		{"podsPerCore only lowers the bound", "t3.small", Settings{PodsPerCore: 4}, map[corev1.ResourceName]string{"pods": "8"}},
 		{"stated reservations", "t3.small", Settings{
 			KubeReserved: cluster.Resources{"cpu": 200}, SystemReserved: cluster.Resources{"cpu": 100},
@@ -29,9 +33,11 @@ func TestRoom(t *testing.T) {
 		{"GKE", "e2-standard-4", Settings{}, map[corev1.ResourceName]string{"cpu": "3920m", "memory": "13622Mi", "pods": "110"}},
 		{"GKE's shared cores", "e2-medium", Settings{}, map[corev1.ResourceName]string{"cpu": "940m", "memory": "2972Mi"}},
 		{"GKE's GPUs", "g2-standard-24", Settings{}, map[corev1.ResourceName]string{"nvidia.com/gpu": "2"}},
-		{"AKS reserves for each pod", "Standard_D2s_v5", Settings{MaxPods: 30}, map[corev1.ResourceName]string{"cpu": "1900m", "memory": "7442Mi"}},
+		{"AKS reserves for each pod", "Standard_D2s_v5", Settings{MaxPods: 30},
+			map[corev1.ResourceName]string{"cpu": "1900m", "memory": "7442Mi"}},
 		{"AKS reserves a quarter at most", "standard_d2s_v5", Settings{}, map[corev1.ResourceName]string{"memory": "6044Mi"}},
-		{"a constrained size has the vCPUs after its dash", "Standard_E8-4s_v5", Settings{}, map[corev1.ResourceName]string{"cpu": "3860m"}},
+		{"a constrained size has the vCPUs after its dash", "Standard_E8-4s_v5", Settings{},
+			map[corev1.ResourceName]string{"cpu": "3860m"}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
@@ -79,7 +85,8 @@ func TestKarpenterLabels(t *testing.T) {
 }
 
 func TestNearest(t *testing.T) {
-	for name, want := range map[string]string{"m6i.lrage": "m6i.large", "m6i-large": "m6i.large", "n2-standrd-4": "n2-standard-4", "D4s_v5": "Standard_D4s_v5"} {
+	for name, want := range map[string]string{"m6i.lrage": "m6i.large", "m6i-large": "m6i.large", "n2-standrd-4": "n2-standard-4",
+		"D4s_v5": "Standard_D4s_v5"} {
 		if got := Nearest(name); got != want {
 			t.Errorf("nearest to %s is %s, want %s", name, got, want)
 		}

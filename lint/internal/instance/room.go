@@ -14,8 +14,6 @@ const (
 	mi = 1 << 20
 	gi = 1 << 30
 
-	// DefaultMaxPods is the kubelet's own bound on a node's pods.
-	DefaultMaxPods = 110
 	// vmOverhead is the share of a machine's memory that Karpenter expects the hypervisor and the kernel to keep.
 	vmOverhead = 0.075
 )
@@ -73,7 +71,7 @@ func (t *Type) capacity(s Settings) cluster.Resources {
 	capacity := t.devices()
 	capacity[corev1.ResourceCPU] = t.CPUs * 1000
 	capacity[corev1.ResourceMemory] = t.memory(s) * mi
-	capacity[corev1.ResourcePods] = cmp.Or(s.MaxPods, number(t.fact("pods")), DefaultMaxPods)
+	capacity[corev1.ResourcePods] = cmp.Or(s.MaxPods, number(t.fact("pods")), cluster.DefaultMaxPods)
 	if s.PodsPerCore > 0 {
 		capacity[corev1.ResourcePods] = min(capacity[corev1.ResourcePods], s.PodsPerCore*t.CPUs)
 	}

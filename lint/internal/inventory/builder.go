@@ -2,23 +2,25 @@ package inventory
 
 import (
 	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
+	"github.com/speclint/speclint/lint/internal/inventory/karpenter"
 	"github.com/speclint/speclint/render/manifest"
 )
 
 // A builder gathers the objects of all files, which may refer to each other in any order, and then makes the cluster.
 type builder struct {
 	*cluster.Cluster
-	notes    notes
+	notes    source.Notes
 	maxNodes int
-	seen     map[identity]manifest.Span
+	seen     map[source.Identity]manifest.Span
 	// settingsAt has the place of each setting that an Inventory states.
 	settingsAt map[string]manifest.Span
 
 	declared    []*declaredPool
 	dumped      []dumpedNode
-	nodePools   []*nodePool
-	nodeClasses map[identity]*nodeClass
-	autoMode    []autoModePool
+	nodePools   []*karpenter.NodePool
+	nodeClasses map[source.Identity]*karpenter.NodeClass
+	autoMode    []karpenter.AutoModePool
 	running     []runningPods
 	pods        podStore
 	// version is the newest that a kubelet or an eksctl config has, and platform the first that one shows.
@@ -29,23 +31,24 @@ func newBuilder(maxNodes int) *builder {
 	return &builder{
 		Cluster:     &cluster.Cluster{},
 		maxNodes:    maxNodes,
-		seen:        map[identity]manifest.Span{},
+		seen:        map[source.Identity]manifest.Span{},
 		settingsAt:  map[string]manifest.Span{},
-		nodeClasses: map[identity]*nodeClass{},
+		nodeClasses: map[source.Identity]*karpenter.NodeClass{},
 		pods:        newPodStore(),
 	}
 }
 
-// isFirst reports whether an object is new. Dumps may overlap, but one file with a node twice is a slip in copying.
-func (b *builder) isFirst(id identity, at manifest.Span) (bool, error) {
+// isFirst reports whether an object has not been read before. Dumps may overlap, but one file that has a node twice is
+// an error.
+func (b *builder) isFirst(id source.Identity, at manifest.Span) (bool, error) {
 	earlier, repeated := b.seen[id]
 	switch {
 	case !repeated:
 		b.seen[id] = at
-	case id.kind == "Node" && earlier.File == at.File:
-		return false, errorAt(at, "%s is also at %s; give each node a name of its own", id, where(earlier))
+	case id.Kind == "Node" && earlier.File == at.File:
+		return false, source.ErrorAt(at, "%s is also at %s; give each node a name of its own", id, source.Where(earlier))
 	default:
-		b.notes.ignore(at, id.String(), "the inventory has listed the same before")
+		b.notes.Ignore(at, id.String(), "the inventory has listed the same before")
 	}
 	return !repeated, nil
 }

@@ -9,16 +9,18 @@ import (
 	"sync"
 
 	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/format"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 )
 
 // readInventory reads a kind: Inventory.
-func readInventory(o object) (step, error) {
-	var d document
+func readInventory(o source.Object) (step, error) {
+	var d format.Document
 	// A later version's keys are not slips, so the version is looked at first.
-	if err := o.oneOf("apiVersion", apiVersion); err != nil {
+	if err := o.OneOf("apiVersion", format.APIVersion); err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(o.oneOf("kind", inventoryKind), o.inFile(o.Decode(&d)), d.check(o)); err != nil {
+	if err := cmp.Or(o.OneOf("kind", format.Kind), o.InFile(o.Decode(&d)), checkDocument(&d, o)); err != nil {
 		return nil, err
 	}
 	return func(b *builder) error {
@@ -30,7 +32,7 @@ func readInventory(o object) (step, error) {
 	}, nil
 }
 
-func (b *builder) addDocument(o object, d *document) {
+func (b *builder) addDocument(o source.Object, d *format.Document) {
 	for _, name := range d.Schedulers {
 		if !slices.Contains(b.Schedulers, name) {
 			b.Schedulers = append(b.Schedulers, name)
@@ -39,27 +41,28 @@ func (b *builder) addDocument(o object, d *document) {
 	for i, s := range d.Sidecars {
 		b.Sidecars = append(b.Sidecars, cluster.Sidecar{
 			Name: s.Name, Namespaces: s.Namespaces, NamespaceLabels: s.NamespaceLabels, PodLabels: s.PodLabels, Resources: s.Resources,
-			At: o.span("sidecars", strconv.Itoa(i), "name"),
+			At: o.Span("sidecars", strconv.Itoa(i), "name"),
 		})
 	}
 	for i, spec := range d.Pools {
-		at := o.part("pools", strconv.Itoa(i))
-		pool := &cluster.Pool{Name: spec.Name, At: at.span("name"), CountAt: at.span("count"), MaxAt: at.span("max")}
-		b.declared = append(b.declared, &declaredPool{poolSpec: spec, pool: pool})
+		at := o.Part("pools", strconv.Itoa(i))
+		pool := &cluster.Pool{Name: spec.Name, At: at.Span("name"), CountAt: at.Span("count"), MaxAt: at.Span("max")}
+		b.declared = append(b.declared, &declaredPool{Pool: spec, pool: pool})
 	}
 	for i := range d.Running {
-		b.running = append(b.running, runningPods{runningSpec: &d.Running[i], at: o.part("running", strconv.Itoa(i))})
+		b.running = append(b.running, runningPods{Running: &d.Running[i], at: o.Part("running", strconv.Itoa(i))})
 	}
 }
 
 // settle takes a setting that holds for the whole cluster, on which the files must agree.
-func (b *builder) settle(setting *string, value string, o object, key string) error {
+func (b *builder) settle(setting *string, value string, o source.Object, key string) error {
 	switch {
 	case value == "" || value == *setting:
 	case *setting == "":
-		*setting, b.settingsAt[key] = value, o.span(key)
+		*setting, b.settingsAt[key] = value, o.Span(key)
 	default:
-		return errorAt(o.span(key), "%s is %q, but %s says %q; the files describe one cluster", key, value, where(b.settingsAt[key]), *setting)
+		return source.ErrorAt(o.Span(key), "%s is %q, but %s says %q; the files describe one cluster", key, value,
+			source.Where(b.settingsAt[key]), *setting)
 	}
 	return nil
 }
@@ -67,28 +70,28 @@ func (b *builder) settle(setting *string, value string, o object, key string) er
 // versionForm matches 1.34, and v1.34.3-eks-113cf36. It captures the minor version.
 var versionForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?1\.(\d{1,3})(\.\d+)?([-+][\w.+-]*)?$`) })
 
-func (d *document) check(o object) error {
+func checkDocument(d *format.Document, o source.Object) error {
 	var errs []error
 	if d.Kubernetes != "" && !versionForm().MatchString(d.Kubernetes) {
-		errs = append(errs, errorAt(o.span("kubernetes"), `kubernetes is %q; give a version, such as "1.34"`, d.Kubernetes))
+		errs = append(errs, source.ErrorAt(o.Span("kubernetes"), `kubernetes is %q; give a version, such as "1.34"`, d.Kubernetes))
 	}
 	if d.Platform != "" {
-		errs = append(errs, o.oneOf("platform", eks, gke, aks))
+		errs = append(errs, o.OneOf("platform", eks, gke, aks))
 	}
 	if d.PodSecurity != "" {
-		errs = append(errs, o.oneOf("podSecurity", "privileged", "baseline", "restricted"))
+		errs = append(errs, o.OneOf("podSecurity", "privileged", "baseline", "restricted"))
 	}
 	for i, sidecar := range d.Sidecars {
-		at := o.part("sidecars", strconv.Itoa(i))
-		errs = append(errs, at.requires("sidecar", "name", "resources"), at.checkLabels(sidecar.NamespaceLabels, "namespaceLabels"),
-			at.checkLabels(sidecar.PodLabels, "podLabels"), at.checkResources(sidecar.Resources.Requests, "resources", "requests"),
-			at.checkResources(sidecar.Resources.Limits, "resources", "limits"))
+		at := o.Part("sidecars", strconv.Itoa(i))
+		errs = append(errs, at.Requires("sidecar", "name", "resources"), at.CheckLabels(sidecar.NamespaceLabels, "namespaceLabels"),
+			at.CheckLabels(sidecar.PodLabels, "podLabels"), at.CheckResources(sidecar.Resources.Requests, "resources", "requests"),
+			at.CheckResources(sidecar.Resources.Limits, "resources", "limits"))
 	}
 	for i := range d.Pools {
-		errs = append(errs, d.Pools[i].check(o.part("pools", strconv.Itoa(i))))
+		errs = append(errs, d.Pools[i].Check(o.Part("pools", strconv.Itoa(i))))
 	}
 	for i := range d.Running {
-		errs = append(errs, d.Running[i].check(o.part("running", strconv.Itoa(i))))
+		errs = append(errs, checkRunning(&d.Running[i], o.Part("running", strconv.Itoa(i))))
 	}
 	return cmp.Or(errs...)
 }

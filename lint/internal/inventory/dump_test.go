@@ -56,7 +56,8 @@ func nodeJSON(tb testing.TB) []byte {
 		status: {allocatable: {cpu: 7910m, memory: 29317Mi, pods: 58}, capacity: {cpu: 8, memory: 30310Mi, pods: 58}}}`), &node))
 	for i := range 50 {
 		name := fmt.Sprintf("registry.example/team/app%d", i)
-		node.Status.Images = append(node.Status.Images, corev1.ContainerImage{Names: []string{fmt.Sprintf("%s@sha256:%064d", name, i), name + ":1.8.2"}, SizeBytes: 1e8})
+		node.Status.Images = append(node.Status.Images,
+			corev1.ContainerImage{Names: []string{fmt.Sprintf("%s@sha256:%064d", name, i), name + ":1.8.2"}, SizeBytes: 1e8})
 	}
 	text, err := json.Marshal(node)
 	must(tb, err)
@@ -122,8 +123,10 @@ func BenchmarkReadDump(b *testing.B) {
 				peak := watchHeap()
 				for b.Loop() {
 					size = 0
-					c, _, err := inventory.Read(b.Context(), []string{"-"}, inventory.Options{Stdin: io.TeeReader(dump(b, s, nodes), &size)})
-					if must(b, err); len(c.Pods) != nodes*podsPerNode {
+					c, _, err := inventory.Read(b.Context(), []string{"-"},
+						inventory.Options{Stdin: io.TeeReader(dump(b, s, nodes), &size)})
+					must(b, err)
+					if len(c.Pods) != nodes*podsPerNode {
 						b.Fatalf("read %d pods", len(c.Pods))
 					}
 				}

@@ -7,6 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	corev1 "k8s.io/api/core/v1"
+	"sigs.k8s.io/yaml"
+
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/inventory"
@@ -55,7 +58,8 @@ func amounts(r cluster.Resources) string {
 func describe(s cluster.Shape) string {
 	var labels []string
 	for key, value := range s.Labels {
-		if pair := key[strings.LastIndex(key, "/")+1:] + "=" + value; !strings.HasPrefix(pair, "hostname=") && pair != "os=linux" && pair != "arch=amd64" {
+		if pair := key[strings.LastIndex(key, "/")+1:] + "=" + value; !strings.HasPrefix(pair, "hostname=") && pair != "os=linux" &&
+			pair != "arch=amd64" {
 			labels = append(labels, pair)
 		}
 	}
@@ -92,4 +96,12 @@ func poolNamed(t *testing.T, c *cluster.Cluster, name string) *cluster.Pool {
 		t.Fatalf("no pool named %s", name)
 	}
 	return c.Pools[i]
+}
+
+// podOf returns a pod with the given spec.
+func podOf(t *testing.T, text string) *cluster.Pod {
+	t.Helper()
+	var spec corev1.PodSpec
+	must(t, yaml.UnmarshalStrict([]byte(text), &spec))
+	return &cluster.Pod{Spec: &spec, Requests: cluster.RequestsOf(&spec)}
 }

@@ -9,26 +9,24 @@ import (
 
 	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint/internal/cluster"
-)
-
-const (
-	nodePoolLabel         = "karpenter.sh/nodepool"
-	managedNodeGroupLabel = "eks.amazonaws.com/nodegroup"
-	eksctlNodeGroupLabel  = "alpha.eksctl.io/nodegroup-name"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/format"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 )
 
 // poolName returns the name of the pool that a node's labels say it is in, or "".
 func poolName(labels map[string]string) string {
-	return cmp.Or(labels[nodePoolLabel], labels[managedNodeGroupLabel], labels[eksctlNodeGroupLabel], labels["cloud.google.com/gke-nodepool"],
-		labels["kubernetes.azure.com/agentpool"], labels["agentpool"], labels["kops.k8s.io/instancegroup"], labels["doks.digitalocean.com/node-pool"])
+	return cmp.Or(labels[cluster.NodePoolLabel], labels[cluster.ManagedNodeGroupLabel], labels[cluster.EksctlNodeGroupLabel],
+		labels["cloud.google.com/gke-nodepool"],
+		labels["kubernetes.azure.com/agentpool"], labels["agentpool"], labels["kops.k8s.io/instancegroup"],
+		labels["doks.digitalocean.com/node-pool"])
 }
 
-// A directory finds pools by name.
-type directory map[string]*cluster.Pool
+// poolsByName holds pools, and refuses a second pool of one name.
+type poolsByName map[string]*cluster.Pool
 
-func (d directory) add(pool *cluster.Pool) error {
+func (d poolsByName) add(pool *cluster.Pool) error {
 	if earlier, ok := d[pool.Name]; ok {
-		return errorAt(pool.At, "there is another pool named %q, at %s", pool.Name, where(earlier.At))
+		return source.ErrorAt(pool.At, "there is another pool named %q, at %s", pool.Name, source.Where(earlier.At))
 	}
 	d[pool.Name] = pool
 	return nil
@@ -69,14 +67,15 @@ func (b *builder) addNodes() error {
 
 // addPools adds the pools that stand on their own. An Inventory's pool does not if its labels name a NodePool or a node
 // group: that is a folded dump beside the file that manages its nodes.
-func (b *builder) addPools() (directory, error) {
-	managed, own := directory{}, directory{}
+func (b *builder) addPools() (poolsByName, error) {
+	managed, own := poolsByName{}, poolsByName{}
 	var errs []error
 	for _, np := range b.nodePools {
-		errs = append(errs, managed.add(np.pool))
+		errs = append(errs, managed.add(np.Pool))
 	}
 	for _, p := range b.declared {
-		if p.pool.Offers = p.offers(); p.Max != nil && *p.Max > 0 {
+		p.pool.Offers = p.Offers()
+		if p.Max != nil && *p.Max > 0 {
 			p.pool.Autoscaler, p.pool.Max = cluster.ClusterAutoscaler, *p.Max
 		}
 		if p.nodeGroup {
@@ -93,26 +92,28 @@ func (b *builder) addPools() (directory, error) {
 	}
 	for _, p := range b.declared {
 		if p.PartOf == "" {
-			if b.Pools = append(b.Pools, p.pool); !p.nodeGroup {
+			b.Pools = append(b.Pools, p.pool)
+			if !p.nodeGroup {
 				errs = append(errs, managed.add(p.pool))
 			}
 		}
 	}
 	for _, np := range b.nodePools {
-		b.Pools = append(b.Pools, np.pool)
+		b.Pools = append(b.Pools, np.Pool)
 	}
 	return managed, cmp.Or(errs...)
 }
 
 // owner returns the pool that p's nodes are in.
-func (p *declaredPool) owner(pools directory) (*cluster.Pool, error) {
+func (p *declaredPool) owner(pools poolsByName) (*cluster.Pool, error) {
 	if p.PartOf == "" {
 		return p.pool, nil
 	}
 	if pool, ok := pools[p.PartOf]; ok {
 		return pool, nil
 	}
-	return nil, errorAt(p.pool.At, "pool %q is part of %q, but no pool of that name stands on its own%s", p.Name, p.PartOf, didYouMean(p.PartOf, pools))
+	return nil, source.ErrorAt(p.pool.At, "pool %q is part of %q, but no pool of that name stands on its own%s", p.Name, p.PartOf,
+		didYouMean(p.PartOf, pools))
 }
 
 func didYouMean[V any](name string, known map[string]V) string {
@@ -127,14 +128,15 @@ func didYouMean[V any](name string, known map[string]V) string {
 }
 
 func (b *builder) addDeclaredNodes(p *declaredPool, owner *cluster.Pool) error {
-	if err := b.checkNodeCount(len(b.Nodes)+len(b.dumped)+min(p.count(), b.maxNodes+1), p.pool.CountAt); err != nil {
+	if err := source.CheckNodeCount(len(b.Nodes)+len(b.dumped)+min(p.Size(), b.maxNodes+1), b.maxNodes, p.pool.CountAt); err != nil {
 		return err
 	}
-	if p.nodes = p.Names; len(p.nodes) == 0 {
-		p.nodes = numbered(p.Name, p.count())
+	p.nodes = p.Names
+	if len(p.nodes) == 0 {
+		p.nodes = cluster.NodeNames(p.Name, p.Size())
 	}
-	for i, zone := range deal(p.count(), len(p.pool.Offers), p.ZoneCounts) {
-		node := newNode(p.nodes[i], owner, p.pool.Offers[zone])
+	for i, zone := range format.AssignZones(p.Size(), len(p.pool.Offers), p.ZoneCounts) {
+		node := cluster.NewNode(p.nodes[i], owner, p.pool.Offers[zone])
 		node.At = p.pool.At
 		if hostname, ok := p.Labels[corev1.LabelHostname]; ok {
 			node.Labels[corev1.LabelHostname] = hostname
@@ -151,7 +153,7 @@ func (b *builder) checkNodeNames() error {
 	first := make(map[string]int, len(b.Nodes))
 	for i, node := range b.Nodes {
 		if earlier, ok := first[node.Name]; ok {
-			return errorAt(node.At, "there is another node named %q, from %s", node.Name, where(b.Nodes[earlier].At))
+			return source.ErrorAt(node.At, "there is another node named %q, from %s", node.Name, source.Where(b.Nodes[earlier].At))
 		}
 		first[node.Name] = i
 	}
@@ -169,10 +171,11 @@ func (b *builder) poolLooseNodes() {
 	if len(loose) == 0 {
 		return
 	}
-	names, like := namesOf(b.Pools), newLikeness(b.Cluster)
-	for _, nodes := range groupBy(loose, func(node *cluster.Node) string { return like.inAnyZone(node.Shape) }) {
+	names, like := cluster.NewPoolNames(b.Pools), cluster.NewNodeEquivalence(b.Cluster)
+	for _, nodes := range cluster.GroupBy(loose, func(node *cluster.Node) string { return like.KeyInAnyZone(node.Shape) }) {
 		first := nodes[0]
-		pool := &cluster.Pool{Name: names.fresh(nameFor(first.Labels)), Offers: like.offers(nodes), At: first.At, CountAt: first.At, MaxAt: first.At}
+		pool := &cluster.Pool{Name: names.Fresh(nameFor(first.Labels)), Offers: like.Offers(nodes), At: first.At, CountAt: first.At,
+			MaxAt: first.At}
 		for _, node := range nodes {
 			node.Pool = pool
 		}
@@ -189,7 +192,7 @@ func nameFor(labels map[string]string) string {
 		}
 	}
 	slices.Sort(roles)
-	return cmp.Or(poolName(labels), cmp.Or(roles...), labels[computeTypeLabel], labels[corev1.LabelInstanceTypeStable], "nodes")
+	return cmp.Or(poolName(labels), cmp.Or(roles...), labels[cluster.ComputeTypeLabel], labels[corev1.LabelInstanceTypeStable], "nodes")
 }
 
 // countUsed sums the capacity that each pool's limits count.
@@ -199,4 +202,14 @@ func (b *builder) countUsed() {
 			node.Pool.Used[name] += node.Capacity[name]
 		}
 	}
+}
+
+// A declaredPool is a pool of an Inventory, or a node group of eksctl.
+type declaredPool struct {
+	format.Pool
+	pool *cluster.Pool
+	// nodeGroup marks one of eksctl's. Its count is only what the group started with, so a dump's nodes replace it.
+	nodeGroup bool
+	// nodes has the names of the nodes that it declares.
+	nodes []string
 }

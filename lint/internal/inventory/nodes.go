@@ -11,6 +11,7 @@ import (
 
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -20,13 +21,13 @@ type dumpedNode struct {
 	kubelet string
 }
 
-func readNode(o object) (step, error) {
+func readNode(o source.Object) (step, error) {
 	var n corev1.Node
-	if err := cmp.Or(o.decodeAll(&n), o.checkResources(n.Status.Allocatable, "status", "allocatable")); err != nil {
+	if err := cmp.Or(o.DecodeChecked(&n), o.CheckResources(n.Status.Allocatable, "status", "allocatable")); err != nil {
 		return nil, err
 	}
-	if o.handWritten() {
-		if err := o.part("metadata").checkLabels(n.Labels, "labels"); err != nil {
+	if o.HandWritten() {
+		if err := o.Part("metadata").CheckLabels(n.Labels, "labels"); err != nil {
 			return nil, err
 		}
 	}
@@ -34,37 +35,38 @@ func readNode(o object) (step, error) {
 	if n.Status.Allocatable == nil {
 		n.Status.Allocatable = n.Status.Capacity
 	}
-	at := o.span("metadata", "name")
+	at := o.Span("metadata", "name")
 	if len(n.Status.Allocatable) == 0 && !slices.ContainsFunc(n.Spec.Taints, isTransient) {
-		return nil, errorAt(at, "%s has no status.allocatable, such as {cpu: 2, memory: 8Gi}", o.id)
+		return nil, source.ErrorAt(at, "%s has no status.allocatable, such as {cpu: 2, memory: 8Gi}", o.ID)
 	}
 	for i, t := range n.Spec.Taints {
-		if err := checkTaint(t); err != nil {
-			return nil, errorAt(o.span("spec", "taints", strconv.Itoa(i)), "%s: %v", o.id, err)
+		if err := source.CheckTaint(t); err != nil {
+			return nil, source.ErrorAt(o.Span("spec", "taints", strconv.Itoa(i)), "%s: %v", o.ID, err)
 		}
 	}
 	node := dumpedNode{Node: nodeOf(&n, at), kubelet: n.Status.NodeInfo.KubeletVersion}
 	return func(b *builder) error {
 		if len(n.Status.Allocatable) == 0 {
-			b.notes.ignore(at, "Node/"+node.Name, "a node that has not reported its size yet takes no pod")
+			b.notes.Ignore(at, "Node/"+node.Name, "a node that has not reported its size yet takes no pod")
 			return nil
 		}
 		b.dumped = append(b.dumped, node)
-		return b.checkNodeCount(len(b.dumped), at)
+		return source.CheckNodeCount(len(b.dumped), b.maxNodes, at)
 	}, nil
 }
 
 func nodeOf(n *corev1.Node, at manifest.Span) cluster.Node {
 	node := cluster.Node{Name: n.Name, At: at}
-	node.Labels = defaultLabels()
+	node.Labels = cluster.DefaultLabels()
 	node.Labels[corev1.LabelHostname] = n.Name
 	maps.Copy(node.Labels, n.Labels)
-	node.Taints, node.NoDaemonSets = n.Spec.Taints, isFargate(n.Labels)
-	node.Allocatable = withDefaultRoom(usable(n.Status.Allocatable))
-	node.Capacity = withoutUnlimited(node.Allocatable)
+	node.Taints, node.NoDaemonSets = n.Spec.Taints, cluster.IsFargate(n.Labels)
+	node.Allocatable = cluster.WithDefaultRoom(usable(n.Status.Allocatable))
+	node.Capacity = cluster.WithoutUnlimited(node.Allocatable)
 	maps.Copy(node.Capacity, usable(n.Status.Capacity))
 	// The taint trails spec.unschedulable, in either direction.
-	if node.Taints = withoutCordon(node.Taints); n.Spec.Unschedulable {
+	node.Taints = cluster.WithoutCordon(node.Taints)
+	if n.Spec.Unschedulable {
 		cordon(&node)
 	}
 	return node
@@ -74,7 +76,7 @@ func nodeOf(n *corev1.Node, at manifest.Span) cluster.Node {
 func usable(list corev1.ResourceList) cluster.Resources {
 	room := cluster.ResourcesOf(list)
 	maps.DeleteFunc(room, func(name corev1.ResourceName, amount int64) bool {
-		return amount == 0 && !slices.Contains(standardResources(), string(name)) || !isResourceName(name) ||
+		return amount == 0 && !slices.Contains(source.StandardResources(), string(name)) || !source.IsResourceName(name) ||
 			strings.HasPrefix(string(name), corev1.ResourceAttachableVolumesPrefix)
 	})
 	return room
@@ -82,11 +84,8 @@ func usable(list corev1.ResourceList) cluster.Resources {
 
 func cordon(node *cluster.Node) {
 	node.Cordoned = true
-	node.Taints = append(withoutCordon(node.Taints), corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
-}
-
-func withoutCordon(taints []corev1.Taint) []corev1.Taint {
-	return slices.DeleteFunc(slices.Clone(taints), func(t corev1.Taint) bool { return t.Key == corev1.TaintNodeUnschedulable })
+	node.Taints = append(cluster.WithoutCordon(node.Taints),
+		corev1.Taint{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule})
 }
 
 // isTransient reports whether a taint only marks a node that is starting, in trouble for now, or on its way out.
@@ -107,22 +106,16 @@ func isTransient(t corev1.Taint) bool {
 func (b *builder) dropTransientTaints(node *cluster.Node) {
 	var startup []corev1.Taint
 	for _, np := range b.nodePools {
-		if np.pool == node.Pool {
+		if np.Pool == node.Pool {
 			startup = np.Spec.Template.Spec.StartupTaints
 		}
 	}
 	node.Taints = slices.DeleteFunc(node.Taints, func(t corev1.Taint) bool {
 		transient := isTransient(t) || slices.ContainsFunc(startup, func(s corev1.Taint) bool { return s.MatchTaint(&t) })
 		if transient {
-			b.notes.add(fault.TransientTaint, node.At, "Node/"+node.Name, "the taint "+t.Key+" marks a passing condition, so it is left out")
+			b.notes.Add(fault.TransientTaint, node.At, "Node/"+node.Name,
+				"the taint "+t.Key+" marks a passing condition, so it is left out")
 		}
 		return transient
 	})
-}
-
-func (b *builder) checkNodeCount(count int, at manifest.Span) error {
-	if count > b.maxNodes {
-		return errorAt(at, "the inventory has more than the limit of %d nodes", b.maxNodes)
-	}
-	return nil
 }

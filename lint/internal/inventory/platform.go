@@ -9,6 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 )
 
 // The platforms whose admission differs from that of Kubernetes itself.
@@ -17,10 +18,6 @@ const (
 	gke = "gke"
 	aks = "aks"
 )
-
-const computeTypeLabel = "eks.amazonaws.com/compute-type"
-
-func isFargate(labels map[string]string) bool { return labels[computeTypeLabel] == "fargate" }
 
 // detectPlatform fills in the platform and the version from the nodes, where no Inventory states them.
 func (b *builder) detectPlatform() {
@@ -45,7 +42,7 @@ func platformOf(labels map[string]string) string {
 		return gke
 	case labels["kubernetes.azure.com/cluster"] != "":
 		return aks
-	case labels[managedNodeGroupLabel] != "" || labels[computeTypeLabel] != "":
+	case labels[cluster.ManagedNodeGroupLabel] != "" || labels[cluster.ComputeTypeLabel] != "":
 		return eks
 	}
 	return ""
@@ -68,7 +65,7 @@ func (b *builder) sawVersion(version string) {
 // detectSidecars takes a mesh to inject its proxy in each namespace where all pods that could have it do.
 func (b *builder) detectSidecars() {
 	candidates := slices.DeleteFunc(slices.Clone(b.Pods), func(pod cluster.BoundPod) bool { return pod.Spec.HostNetwork })
-	namespaces := groupBy(candidates, func(pod cluster.BoundPod) string { return pod.Namespace })
+	namespaces := cluster.GroupBy(candidates, func(pod cluster.BoundPod) string { return pod.Namespace })
 	for _, name := range []string{"istio-proxy", "linkerd-proxy"} {
 		if slices.ContainsFunc(b.Sidecars, func(s cluster.Sidecar) bool { return s.Name == name }) {
 			continue
@@ -90,16 +87,18 @@ func (b *builder) detectSidecar(name string, pods []cluster.BoundPod) {
 		if resources == nil {
 			return
 		}
-		if least == nil || cmp.Or(resources.Requests.Cpu().Cmp(*least.Requests.Cpu()), resources.Requests.Memory().Cmp(*least.Requests.Memory())) < 0 {
+		if least == nil || cmp.Or(resources.Requests.Cpu().Cmp(*least.Requests.Cpu()),
+			resources.Requests.Memory().Cmp(*least.Requests.Memory())) < 0 {
 			least = resources
 		}
 	}
 	namespace := pods[0].Namespace
-	at, dumped := b.seen[identity{"Pod", namespace, pods[0].Name}]
+	at, dumped := b.seen[source.Identity{Kind: "Pod", Namespace: namespace, Name: pods[0].Name}]
 	if !dumped {
 		return
 	}
-	b.notes.assume(at, "Namespace/"+namespace, "all pods here have %s, so new ones are taken to get it too; if not, declare it under sidecars", name)
+	b.notes.Assume(at, "Namespace/"+namespace,
+		"all pods here have %s, so new ones are taken to get it too; if not, declare it under sidecars", name)
 	for i, other := range b.Sidecars {
 		if other.Name == name && other.Resources.String() == least.String() {
 			b.Sidecars[i].Namespaces = append(b.Sidecars[i].Namespaces, namespace)

@@ -13,16 +13,17 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 	"github.com/speclint/speclint/lint/internal/podspec"
 )
 
-func readPod(o object) (step, error) {
+func readPod(o source.Object) (step, error) {
 	var pod corev1.Pod
-	if err := cmp.Or(o.decodeAll(&pod), o.checkRequests(&pod.Spec, "spec")); err != nil {
+	if err := cmp.Or(o.DecodeChecked(&pod), o.CheckRequests(&pod.Spec, "spec")); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(pod.OwnerReferences, func(ref metav1.OwnerReference) bool { return ref.Kind == "" || ref.Name == "" }) {
-		return nil, errorAt(o.span("metadata", "ownerReferences"), "%s: an owner needs a kind and a name", o.id)
+		return nil, source.ErrorAt(o.Span("metadata", "ownerReferences"), "%s: an owner needs a kind and a name", o.ID)
 	}
 	if pod.Status.Phase == corev1.PodSucceeded || pod.Status.Phase == corev1.PodFailed || pod.DeletionTimestamp != nil {
 		return func(*builder) error { return nil }, nil
@@ -31,30 +32,31 @@ func readPod(o object) (step, error) {
 	daemon := bound.Owner.Kind == "DaemonSet"
 	if affinity := pod.Spec.Affinity; daemon && affinity != nil {
 		// The controller has replaced the node affinity with the name of the pod's node.
-		if affinity.NodeAffinity = nil; *affinity == (corev1.Affinity{}) {
+		affinity.NodeAffinity = nil
+		if *affinity == (corev1.Affinity{}) {
 			pod.Spec.Affinity = nil
 		}
 	}
-	draft := newDraft(o.id.namespace, pod.Labels, pod.Spec, daemon)
+	candidate := newCandidatePod(o.ID.Namespace, pod.Labels, pod.Spec, daemon)
 	return func(b *builder) error {
-		bound.Pod = b.pods.share(draft)
+		bound.Pod = b.pods.share(candidate)
 		b.Pods = append(b.Pods, bound)
 		return nil
 	}, nil
 }
 
-func readDaemonSet(o object) (step, error) {
+func readDaemonSet(o source.Object) (step, error) {
 	var set appsv1.DaemonSet
-	if err := cmp.Or(o.decodeAll(&set), o.checkRequests(&set.Spec.Template.Spec, "spec", "template", "spec")); err != nil {
+	if err := cmp.Or(o.DecodeChecked(&set), o.CheckRequests(&set.Spec.Template.Spec, "spec", "template", "spec")); err != nil {
 		return nil, err
 	}
-	at, spec := o.span("metadata", "name"), set.Spec.Template.Spec
+	at, spec := o.Span("metadata", "name"), set.Spec.Template.Spec
 	if len(spec.Containers) == 0 {
-		return nil, errorAt(at, "%s has no spec.template.spec.containers", o.id)
+		return nil, source.ErrorAt(at, "%s has no spec.template.spec.containers", o.ID)
 	}
-	draft := newDraft(o.id.namespace, set.Spec.Template.Labels, spec, true)
+	candidate := newCandidatePod(o.ID.Namespace, set.Spec.Template.Labels, spec, true)
 	return func(b *builder) error {
-		b.DaemonSets = append(b.DaemonSets, cluster.DaemonSet{Pod: b.pods.share(draft), Name: set.Name, At: at})
+		b.DaemonSets = append(b.DaemonSets, cluster.DaemonSet{Pod: b.pods.share(candidate), Name: set.Name, At: at})
 		return nil
 	}, nil
 }
@@ -87,14 +89,14 @@ func ownerOf(pod *corev1.Pod) cluster.Owner {
 	return cluster.Owner{Kind: ref.Kind, Name: ref.Name}
 }
 
-// A draft is a pod that may turn out to be like one already stored.
-type draft struct {
+// A candidatePod is a pod that has been read, with the keys by which podStore finds an identical one.
+type candidatePod struct {
 	cluster.Pod
 	specKey, key string
 }
 
-// newDraft gives a spec its defaults, and takes out what differs between replicas without mattering.
-func newDraft(namespace string, labels map[string]string, spec corev1.PodSpec, daemon bool) draft {
+// newCandidatePod gives a spec its defaults, and takes out what differs between replicas without mattering.
+func newCandidatePod(namespace string, labels map[string]string, spec corev1.PodSpec, daemon bool) candidatePod {
 	podspec.Default(&spec)
 	if daemon {
 		podspec.AddDaemonSetTolerations(&spec)
@@ -108,7 +110,7 @@ func newDraft(namespace string, labels map[string]string, spec corev1.PodSpec, d
 		}
 	}
 	specKey, _ := spec.Marshal() // a decoded spec always has a protobuf form
-	return draft{
+	return candidatePod{
 		Pod:     cluster.Pod{Namespace: namespace, Labels: labels, Spec: &spec},
 		specKey: string(specKey),
 		key:     namespace + fmt.Sprint(labels),
@@ -130,7 +132,7 @@ func newPodStore() podStore {
 	return podStore{specs: map[string]*corev1.PodSpec{}, pods: map[podKey]*cluster.Pod{}}
 }
 
-func (s podStore) share(d draft) *cluster.Pod {
+func (s podStore) share(d candidatePod) *cluster.Pod {
 	if s.specs[d.specKey] == nil {
 		s.specs[d.specKey] = d.Spec
 	}
@@ -148,11 +150,11 @@ func (b *builder) bindPods() {
 		known[node.Name] = true
 	}
 	b.Pods = slices.DeleteFunc(b.Pods, func(pod cluster.BoundPod) bool {
-		id := identity{"Pod", pod.Namespace, pod.Name}
+		id := source.Identity{Kind: "Pod", Namespace: pod.Namespace, Name: pod.Name}
 		if pod.Node == "" {
-			b.notes.ignore(b.seen[id], id.String(), "a pod without spec.nodeName takes no room")
+			b.notes.Ignore(b.seen[id], id.String(), "a pod without spec.nodeName takes no room")
 		} else if !known[pod.Node] {
-			b.notes.ignore(b.seen[id], id.String(), "spec.nodeName names no node of the inventory")
+			b.notes.Ignore(b.seen[id], id.String(), "spec.nodeName names no node of the inventory")
 		}
 		return !known[pod.Node]
 	})

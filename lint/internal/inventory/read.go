@@ -1,5 +1,5 @@
 // Package inventory reads what teams have that describes their cluster: pools, kubectl's dumps, Karpenter's NodePools and
-// eksctl's config. It also writes a cluster back as pools, and assumes one where there is no inventory.
+// eksctl's config.
 package inventory
 
 import (
@@ -19,6 +19,7 @@ import (
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/format"
 	"github.com/speclint/speclint/lint/internal/inventory/internal/pieces"
 )
 
@@ -34,7 +35,6 @@ type Options struct {
 
 const (
 	defaultFileBytes = 4 << 30
-	defaultMaxNodes  = 20_000
 	// maxParallel bounds how many pieces are parsed at once, and so the memory that parsing takes.
 	maxParallel = 32
 )
@@ -42,7 +42,7 @@ const (
 // Read merges the files into one cluster. The faults are notes on what it left out or had to assume.
 func Read(ctx context.Context, files []string, opts Options) (*cluster.Cluster, []fault.Fault, error) {
 	opts.Limits.FileBytes = cmp.Or(opts.Limits.FileBytes, defaultFileBytes)
-	b := newBuilder(cmp.Or(opts.MaxNodes, defaultMaxNodes))
+	b := newBuilder(cmp.Or(opts.MaxNodes, format.DefaultMaxNodes))
 	var names []string
 	for _, file := range files {
 		name := opts.nameOf(file)
@@ -58,10 +58,11 @@ func Read(ctx context.Context, files []string, opts Options) (*cluster.Cluster, 
 		return nil, nil, err
 	}
 	if len(b.Pools) == 0 {
-		return nil, nil, fmt.Errorf("%s: the inventory has no nodes; it needs a kind: Inventory with pools, Nodes, a Karpenter NodePool or an eksctl ClusterConfig with node groups",
+		return nil, nil, fmt.Errorf("%s: the inventory has no nodes; it needs a kind: Inventory with pools, Nodes, "+
+			"a Karpenter NodePool or an eksctl ClusterConfig with node groups",
 			strings.Join(names, ", "))
 	}
-	return b.Cluster, b.notes.faults(), nil
+	return b.Cluster, b.notes.Faults(), nil
 }
 
 const stdinName = "<stdin>"
@@ -116,7 +117,8 @@ func (b *builder) readFile(ctx context.Context, name string, opts Options) error
 		if err != nil {
 			return unreadable(name, err)
 		}
-		if batch = append(batch, piece); len(batch) == min(4*runtime.GOMAXPROCS(0), maxParallel) {
+		batch = append(batch, piece)
+		if len(batch) == min(4*runtime.GOMAXPROCS(0), maxParallel) {
 			if err := flush(); err != nil {
 				return err
 			}

@@ -12,6 +12,8 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 	"sigs.k8s.io/yaml"
+
+	"github.com/speclint/speclint/lint/internal/inventory/internal/format"
 )
 
 const schemaFile = "../../../schemas/inventory.schema.json"
@@ -27,13 +29,14 @@ func TestSchemaDescribesEachField(t *testing.T) {
 		t.Fatalf("cannot read the schema: %v", err)
 	}
 	for structure, schema := range map[reflect.Type]objectSchema{
-		reflect.TypeFor[document](): root, reflect.TypeFor[poolSpec](): root.Defs["pool"],
-		reflect.TypeFor[sidecarSpec](): root.Defs["sidecar"], reflect.TypeFor[runningSpec](): root.Defs["running"],
+		reflect.TypeFor[format.Document](): root, reflect.TypeFor[format.Pool](): root.Defs["pool"],
+		reflect.TypeFor[format.Sidecar](): root.Defs["sidecar"], reflect.TypeFor[format.Running](): root.Defs["running"],
 	} {
 		var fields []string
 		for field := range structure.Fields() {
 			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-			if fields = append(fields, name); schema.Properties[name].Description == "" {
+			fields = append(fields, name)
+			if schema.Properties[name].Description == "" {
 				t.Errorf("the schema does not describe %s of %s", name, structure)
 			}
 		}

@@ -9,12 +9,12 @@ import (
 	"testing"
 
 	"github.com/speclint/speclint/lint/internal/cluster"
-	"github.com/speclint/speclint/lint/internal/inventory"
+	"github.com/speclint/speclint/lint/internal/inventory/write"
 )
 
-func write(t *testing.T, c *cluster.Cluster) string {
+func written(t *testing.T, c *cluster.Cluster) string {
 	t.Helper()
-	text, err := inventory.Write(c)
+	text, err := write.Inventory(c)
 	must(t, err)
 	return string(text)
 }
@@ -36,7 +36,9 @@ func outline(c *cluster.Cluster) []string {
 		return fmt.Sprint(n.Pool.Name, n.Cordoned, shape(n.Shape), slices.Sorted(slices.Values(shown)))
 	})
 	for _, p := range c.Pools {
-		lines = append(lines, fmt.Sprint(p.Name, p.Autoscaler, p.Max, p.Limits, p.Used, distinct(p.Offers, func(o cluster.Offer) string { return shape(o.Shape) })))
+		lines = append(lines, fmt.Sprint(p.Name, p.Autoscaler, p.Max, p.Limits, p.Used, distinct(p.Offers, func(o cluster.Offer) string {
+			return shape(o.Shape)
+		})))
 	}
 	for _, set := range c.DaemonSets {
 		lines = append(lines, fmt.Sprint(set.Name, set.Labels, set.Spec))
@@ -48,7 +50,8 @@ func outline(c *cluster.Cluster) []string {
 func TestFoldedInventoryIsTheSameCluster(t *testing.T) {
 	sources := [][]string{{"v1.yaml"}, {"eks.yaml"}, {"eksctl.yaml"}, {"karpenter.yaml"}, {"eks.yaml", "karpenter.yaml", "eksctl.yaml"}}
 	cases, err := filepath.Glob("../../../testdata/cases/*/inventory.yaml")
-	if must(t, err); len(cases) == 0 {
+	must(t, err)
+	if len(cases) == 0 {
 		t.Fatal("found no cases")
 	}
 	for _, file := range cases {
@@ -56,10 +59,10 @@ func TestFoldedInventoryIsTheSameCluster(t *testing.T) {
 	}
 	for _, files := range sources {
 		source, _ := read(t, "", files...)
-		text := write(t, source)
+		text := written(t, source)
 		folded, _ := read(t, text)
 		expect(t, fmt.Sprint(files, " folded"), outline(folded), outline(source)...)
-		if again := write(t, folded); again != text {
+		if again := written(t, folded); again != text {
 			t.Errorf("%v folds to\n%s\nand that to\n%s", files, text, again)
 		}
 	}
@@ -68,14 +71,15 @@ func TestFoldedInventoryIsTheSameCluster(t *testing.T) {
 func TestFoldedDump(t *testing.T) {
 	c, _ := read(t, "", "eks.yaml", "karpenter.yaml")
 	want, err := os.ReadFile("testdata/folded.yaml")
-	if must(t, err); write(t, c) != string(want) {
-		t.Errorf("got\n%s\nwant\n%s", write(t, c), want)
+	must(t, err)
+	if written(t, c) != string(want) {
+		t.Errorf("got\n%s\nwant\n%s", written(t, c), want)
 	}
 }
 
 func TestFoldedNodesStillJoinTheirNodePool(t *testing.T) {
 	nodes, _ := read(t, "", "eks.yaml")
-	c, _ := read(t, write(t, nodes), "karpenter.yaml")
+	c, _ := read(t, written(t, nodes), "karpenter.yaml")
 	expect(t, "used", []string{amounts(poolNamed(t, c, "burst").Used)}, "cpu=4 memory=15917928Ki")
 }
 
@@ -83,10 +87,11 @@ func TestFoldingKeepsNamesThatPeopleChose(t *testing.T) {
 	var dump string
 	for _, hostname := range []string{"nodes-2", "10.0.0.1", "db.example", "10.0.0.2"} {
 		name := strings.TrimSuffix(hostname, ".example")
-		dump += fmt.Sprintf("---\n{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {kubernetes.io/hostname: %s}}, status: {capacity: {cpu: 2}}}\n", name, hostname)
+		dump += fmt.Sprintf("---\n{apiVersion: v1, kind: Node, metadata: {name: %s, labels: {kubernetes.io/hostname: %s}}, "+
+			"status: {capacity: {cpu: 2}}}\n", name, hostname)
 	}
 	source, _ := read(t, dump)
-	c, _ := read(t, write(t, source))
+	c, _ := read(t, written(t, source))
 	names := distinct(c.Nodes, func(n cluster.Node) string { return n.Name + "=" + n.Labels["kubernetes.io/hostname"] })
 	if len(names) != 4 || !slices.Contains(names, "nodes-2=nodes-2") || !slices.Contains(names, "db=db.example") {
 		t.Errorf("the nodes are %v", names)
@@ -99,7 +104,7 @@ func TestManyWorkloadsFoldIntoSeveralDocuments(t *testing.T) {
 		text += fmt.Sprintf("- {owner: Deployment/d%d, nodes: [a-1]}\n", i)
 	}
 	source, _ := read(t, text)
-	text = write(t, source)
+	text = written(t, source)
 	if c, _ := read(t, text); strings.Count(text, header) != 2 || len(c.Pods) != 700 || len(c.Nodes) != 1 {
 		t.Errorf("%d documents hold %d pods on %d nodes", strings.Count(text, header), len(c.Pods), len(c.Nodes))
 	}

@@ -8,7 +8,6 @@ import (
 	corev1 "k8s.io/api/core/v1"
 
 	"github.com/speclint/speclint/lint/internal/cluster"
-	"github.com/speclint/speclint/lint/internal/inventory"
 	"github.com/speclint/speclint/lint/internal/resize"
 )
 
@@ -51,7 +50,7 @@ func (s *search) design() *cluster.Cluster {
 func (s *search) emptyPools(zones int) *cluster.Cluster {
 	pods, c := s.pods(), &cluster.Cluster{}
 	assumedZones := cluster.AssumeZones(pods)
-	for i, assumed := range inventory.Assume(pods).Pools {
+	for i, assumed := range cluster.Assume(pods).Pools {
 		name := "workers"
 		if i > 0 {
 			name += fmt.Sprint(i + 1)

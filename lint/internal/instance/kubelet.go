@@ -1,4 +1,4 @@
-package inventory
+package instance
 
 import (
 	"cmp"
@@ -12,38 +12,38 @@ import (
 	"k8s.io/apimachinery/pkg/util/intstr"
 
 	"github.com/speclint/speclint/lint/internal/cluster"
-	"github.com/speclint/speclint/lint/internal/instance"
 )
 
-// kubelet is the part of a kubelet's configuration that decides what is allocatable. Karpenter also takes CEL for amounts.
-type kubelet struct {
+// Kubelet is the part of a kubelet's configuration that decides what is allocatable. Karpenter also takes CEL for amounts.
+type Kubelet struct {
 	MaxPods        *intstr.IntOrString            `json:"maxPods"`
 	PodsPerCore    int64                          `json:"podsPerCore"`
-	KubeReserved   map[corev1.ResourceName]scalar `json:"kubeReserved"`
-	SystemReserved map[corev1.ResourceName]scalar `json:"systemReserved"`
-	EvictionHard   map[string]scalar              `json:"evictionHard"`
+	KubeReserved   map[corev1.ResourceName]Scalar `json:"kubeReserved"`
+	SystemReserved map[corev1.ResourceName]Scalar `json:"systemReserved"`
+	EvictionHard   map[string]Scalar              `json:"evictionHard"`
 	// EvictionSoft takes nothing from allocatable. It is here so as not to be taken for a slip.
-	EvictionSoft map[string]scalar `json:"evictionSoft"`
+	EvictionSoft map[string]Scalar `json:"evictionSoft"`
 }
 
-// A scalar is a string or a number, as text.
-type scalar string
+// A Scalar is a string or a number, as text.
+type Scalar string
 
-func (s *scalar) UnmarshalText(text []byte) error {
-	*s = scalar(text)
+// UnmarshalText keeps the text as it is written.
+func (s *Scalar) UnmarshalText(text []byte) error {
+	*s = Scalar(text)
 	return nil
 }
 
-// apply puts the configuration into settings, and returns the fields that it could not read.
-func (k *kubelet) apply(settings *instance.Settings) (unread []string) {
-	amount := func(field string, name corev1.ResourceName, text scalar) (int64, bool) {
+// Apply puts the configuration into settings, and returns the fields that it could not read.
+func (k *Kubelet) Apply(settings *Settings) (unread []string) {
+	amount := func(field string, name corev1.ResourceName, text Scalar) (int64, bool) {
 		quantity, err := resource.ParseQuantity(string(text))
 		if err != nil {
 			unread = append(unread, field+"."+string(name))
 		}
 		return cluster.Amount(name, quantity), err == nil
 	}
-	reserved := func(field string, stated map[corev1.ResourceName]scalar) cluster.Resources {
+	reserved := func(field string, stated map[corev1.ResourceName]Scalar) cluster.Resources {
 		amounts := cluster.Resources{}
 		for _, name := range slices.Sorted(maps.Keys(stated)) {
 			if n, ok := amount(field, name, stated[name]); ok {
@@ -53,20 +53,21 @@ func (k *kubelet) apply(settings *instance.Settings) (unread []string) {
 		return amounts
 	}
 	if k.MaxPods != nil {
-		if settings.MaxPods = cmp.Or(int64(k.MaxPods.IntValue()), settings.MaxPods); k.MaxPods.IntValue() == 0 {
+		settings.MaxPods = cmp.Or(int64(k.MaxPods.IntValue()), settings.MaxPods)
+		if k.MaxPods.IntValue() == 0 {
 			unread = append(unread, "maxPods")
 		}
 	}
 	settings.PodsPerCore = k.PodsPerCore
 	settings.KubeReserved, settings.SystemReserved = reserved("kubeReserved", k.KubeReserved), reserved("systemReserved", k.SystemReserved)
-	settings.Eviction = map[corev1.ResourceName]instance.Threshold{}
+	settings.Eviction = map[corev1.ResourceName]Threshold{}
 	threshold := func(signal string, name corev1.ResourceName) {
 		text, stated := k.EvictionHard[signal]
 		if percent, ok := percentage(string(text)); ok {
-			settings.Eviction[name] = instance.Threshold{Percent: percent}
+			settings.Eviction[name] = Threshold{Percent: percent}
 		} else if stated {
 			if n, ok := amount("evictionHard", name, text); ok {
-				settings.Eviction[name] = instance.Threshold{Amount: n}
+				settings.Eviction[name] = Threshold{Amount: n}
 			}
 		}
 	}

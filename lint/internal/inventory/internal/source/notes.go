@@ -1,4 +1,4 @@
-package inventory
+package source
 
 import (
 	"fmt"
@@ -9,8 +9,9 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// notes gathers what has one cause into one note, at the first place where it was met: a dump may have thousands.
-type notes struct{ all []*note }
+// Notes collects remarks on an inventory. Remarks with the same message become one note, at the first place where the
+// message arose, since a dump may have thousands.
+type Notes struct{ all []*note }
 
 type note struct {
 	rule, message string
@@ -22,7 +23,8 @@ type note struct {
 
 const maxExamples = 3
 
-func (n *notes) add(rule string, at manifest.Span, example, message string) {
+// Add records a message about one object, which example names.
+func (n *Notes) Add(rule string, at manifest.Span, example, message string) {
 	i := slices.IndexFunc(n.all, func(other *note) bool { return other.message == message })
 	if i < 0 {
 		i, n.all = len(n.all), append(n.all, &note{rule: rule, message: message, at: at, more: map[string]bool{}})
@@ -36,17 +38,18 @@ func (n *notes) add(rule string, at manifest.Span, example, message string) {
 	}
 }
 
-// assume notes what was taken to be true of the subject, for want of a fact.
-func (n *notes) assume(at manifest.Span, subject, format string, args ...any) {
-	n.add(fault.InventoryAssumption, at, subject, fmt.Sprintf(format, args...))
+// Assume notes what was taken to be true of the subject, for want of a fact.
+func (n *Notes) Assume(at manifest.Span, subject, format string, args ...any) {
+	n.Add(fault.InventoryAssumption, at, subject, fmt.Sprintf(format, args...))
 }
 
-// ignore notes that the subject was left out, and why.
-func (n *notes) ignore(at manifest.Span, subject, reason string) {
-	n.add(fault.InventoryIgnored, at, subject, "left out, since "+reason)
+// Ignore notes that the subject was left out, and why.
+func (n *Notes) Ignore(at manifest.Span, subject, reason string) {
+	n.Add(fault.InventoryIgnored, at, subject, "left out, since "+reason)
 }
 
-func (n *notes) faults() []fault.Fault {
+// Faults returns the notes in the order in which they first arose.
+func (n *Notes) Faults() []fault.Fault {
 	var faults []fault.Fault
 	for _, note := range n.all {
 		subjects := strings.Join(note.examples, ", ")

@@ -1,35 +1,37 @@
-package inventory
+// Package format defines the stored format, kind: Inventory, and what its pools mean.
+package format
 
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 )
 
 // The names of the format. Files in it are committed, so a field is never removed or given another meaning.
 const (
-	apiVersion    = "speclint/v1"
-	inventoryKind = "Inventory"
+	APIVersion = "speclint/v1"
+	Kind       = "Inventory"
 )
 
-// A document is a kind: Inventory. schemas/inventory.schema.json describes its fields.
-type document struct {
-	APIVersion  string        `json:"apiVersion"`
-	Kind        string        `json:"kind"`
-	Kubernetes  string        `json:"kubernetes,omitempty"`
-	Platform    string        `json:"platform,omitempty"`
-	Schedulers  []string      `json:"schedulers,omitempty"`
-	PodSecurity string        `json:"podSecurity,omitempty"`
-	Sidecars    []sidecarSpec `json:"sidecars,omitempty"`
-	Pools       []poolSpec    `json:"pools,omitempty"`
-	Running     []runningSpec `json:"running,omitempty"`
+// A Document is a kind: Inventory. schemas/inventory.schema.json describes its fields.
+type Document struct {
+	APIVersion  string    `json:"apiVersion"`
+	Kind        string    `json:"kind"`
+	Kubernetes  string    `json:"kubernetes,omitempty"`
+	Platform    string    `json:"platform,omitempty"`
+	Schedulers  []string  `json:"schedulers,omitempty"`
+	PodSecurity string    `json:"podSecurity,omitempty"`
+	Sidecars    []Sidecar `json:"sidecars,omitempty"`
+	Pools       []Pool    `json:"pools,omitempty"`
+	Running     []Running `json:"running,omitempty"`
 }
 
-type poolSpec struct {
+// A Pool is an item of pools: nodes that are alike, apart from their zone.
+type Pool struct {
 	Name          string              `json:"name"`
 	PartOf        string              `json:"partOf,omitempty"`
 	Count         *int                `json:"count,omitempty"`
@@ -44,10 +46,11 @@ type poolSpec struct {
 	Labels        map[string]string   `json:"labels,omitempty"`
 	ZoneLabels    map[string][]string `json:"zoneLabels,omitempty"`
 	UnknownLabels *[]string           `json:"unknownLabels,omitempty"`
-	Taints        []taint             `json:"taints,omitempty"`
+	Taints        []Taint             `json:"taints,omitempty"`
 }
 
-type sidecarSpec struct {
+// A Sidecar is an item of sidecars: a container that a service mesh injects.
+type Sidecar struct {
 	Name            string                      `json:"name"`
 	Namespaces      []string                    `json:"namespaces,omitempty"`
 	NamespaceLabels map[string]string           `json:"namespaceLabels,omitempty"`
@@ -55,8 +58,8 @@ type sidecarSpec struct {
 	Resources       corev1.ResourceRequirements `json:"resources"`
 }
 
-// A runningSpec is a set of like pods that already run.
-type runningSpec struct {
+// A Running is an item of running: identical pods that are already on nodes.
+type Running struct {
 	Name      string            `json:"name,omitempty"`
 	Owner     string            `json:"owner,omitempty"`
 	Namespace string            `json:"namespace,omitempty"`
@@ -66,35 +69,30 @@ type runningSpec struct {
 	Spec      corev1.PodSpec    `json:"spec"`
 }
 
-// A taint is written as kubectl taint takes it, key=value:Effect, and is also read as a Node has it.
-type taint corev1.Taint
+// A Taint is written as kubectl taint takes it, key=value:Effect, and is also read as a Node has it.
+type Taint corev1.Taint
 
-func (t taint) MarshalText() ([]byte, error) { return []byte((*corev1.Taint)(&t).ToString()), nil }
+// MarshalText writes key=value:Effect.
+func (t Taint) MarshalText() ([]byte, error) {
+	return []byte((*corev1.Taint)(&t).ToString()), nil
+}
 
-func (t *taint) UnmarshalJSON(data []byte) error {
+// UnmarshalJSON reads either form, and checks the taint.
+func (t *Taint) UnmarshalJSON(data []byte) error {
 	var text string
 	if json.Unmarshal(data, &text) == nil {
 		pair, effect, _ := strings.Cut(text, ":")
 		t.Key, t.Value, _ = strings.Cut(pair, "=")
 		t.Effect = corev1.TaintEffect(effect)
-		return checkTaint(corev1.Taint(*t))
+		return source.CheckTaint(corev1.Taint(*t))
 	}
 	decoder := json.NewDecoder(strings.NewReader(string(data)))
 	decoder.DisallowUnknownFields()
 	if decoder.Decode((*corev1.Taint)(t)) != nil {
 		return errors.New("write a taint as key=value:NoSchedule, with no space after the colon")
 	}
-	return checkTaint(corev1.Taint(*t))
+	return source.CheckTaint(corev1.Taint(*t))
 }
 
-func checkTaint(t corev1.Taint) error {
-	switch {
-	case t.Effect != corev1.TaintEffectNoSchedule && t.Effect != corev1.TaintEffectPreferNoSchedule && t.Effect != corev1.TaintEffectNoExecute:
-		return errors.New("a taint needs one of the effects NoSchedule, PreferNoSchedule and NoExecute, as in key=value:NoSchedule")
-	case len(validation.IsQualifiedName(t.Key)) > 0:
-		return fmt.Errorf("%q is not a valid key for a taint", t.Key)
-	case len(validation.IsValidLabelValue(t.Value)) > 0:
-		return fmt.Errorf("%q is not a valid value for a taint", t.Value)
-	}
-	return nil
-}
+// DefaultMaxNodes is the most nodes that an inventory may have, unless the user raises the limit.
+const DefaultMaxNodes = 20_000

@@ -1,4 +1,4 @@
-package inventory
+package karpenter
 
 import (
 	"cmp"
@@ -10,18 +10,19 @@ import (
 
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/instance"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 )
 
-// A nodeClass is an EC2NodeClass or an AKSNodeClass. The zero value stands for one that the inventory lacks.
-type nodeClass struct {
+// A NodeClass is an EC2NodeClass or an AKSNodeClass. The zero value stands for one that the inventory lacks.
+type NodeClass struct {
 	Spec struct {
 		AMIFamily        string `json:"amiFamily"`
 		AMISelectorTerms []struct {
 			Alias string `json:"alias"`
 		} `json:"amiSelectorTerms"`
-		BlockDeviceMappings []blockDevice `json:"blockDeviceMappings"`
-		InstanceStorePolicy string        `json:"instanceStorePolicy"`
-		Kubelet             *kubelet      `json:"kubelet"`
+		BlockDeviceMappings []blockDevice     `json:"blockDeviceMappings"`
+		InstanceStorePolicy string            `json:"instanceStorePolicy"`
+		Kubelet             *instance.Kubelet `json:"kubelet"`
 
 		MaxPods      int64 `json:"maxPods"`
 		OSDiskSizeGB int64 `json:"osDiskSizeGB"`
@@ -45,24 +46,21 @@ type blockDevice struct {
 	} `json:"ebs"`
 }
 
-func readNodeClass(o object) (step, error) {
-	class, id := &nodeClass{kind: o.id.kind}, o.id
-	text, err := format(o.trimmed)
-	class.manifest = text
-	return func(b *builder) error {
-		b.nodeClasses[id] = class
-		return nil
-	}, cmp.Or(err, o.decode(class))
+// ReadNodeClass decodes an EC2NodeClass or an AKSNodeClass.
+func ReadNodeClass(o source.Object) (*NodeClass, error) {
+	text, err := source.Print(o.Trimmed)
+	class := &NodeClass{kind: o.ID.Kind, manifest: text}
+	return class, cmp.Or(err, o.DecodeTrimmed(class))
 }
 
 // classOf returns the NodePool's node class, with its provider's defaults.
-func (b *builder) classOf(np *nodePool, cloud instance.Cloud, prefix string) *nodeClass {
-	ref, class := np.Spec.Template.Spec.NodeClassRef, nodeClass{}
-	id := identity{kind: cmp.Or(ref.Kind, "EC2NodeClass"), name: ref.Name}
-	if found := b.nodeClasses[id]; found != nil {
-		class, np.pool.Manifests = *found, append(np.pool.Manifests, found.manifest)
-	} else if _, readable := kinds()[id.kind]; readable && ref.Name != "" {
-		b.notes.assume(np.pool.At, np.String(), "%s is not in the inventory, so the kubelet's settings are taken to be the defaults", id)
+func (inv *Inventory) classOf(np *NodePool, cloud instance.Cloud, prefix string) *NodeClass {
+	ref, class := np.Spec.Template.Spec.NodeClassRef, NodeClass{}
+	id := source.Identity{Kind: cmp.Or(ref.Kind, "EC2NodeClass"), Name: ref.Name}
+	if found := inv.NodeClasses[id]; found != nil {
+		class, np.Pool.Manifests = *found, append(np.Pool.Manifests, found.manifest)
+	} else if (id.Kind == "EC2NodeClass" || id.Kind == "AKSNodeClass") && ref.Name != "" {
+		inv.Notes.Assume(np.Pool.At, np.String(), "%s is not in the inventory, so the kubelet's settings are taken to be the defaults", id)
 	}
 	class.defaults.Karpenter = true
 	if cloud == instance.Azure {
@@ -73,15 +71,15 @@ func (b *builder) classOf(np *nodePool, cloud instance.Cloud, prefix string) *no
 }
 
 // settingsOf returns what a NodePool and its node class change of a node's room.
-func (b *builder) settingsOf(np *nodePool, class *nodeClass) instance.Settings {
+func (inv *Inventory) settingsOf(np *NodePool, class *NodeClass) instance.Settings {
 	settings := class.defaults
 	settings.MaxPods = cmp.Or(class.Spec.MaxPods, settings.MaxPods)
 	settings.Disk, settings.LocalDisks = class.disk(), class.Spec.InstanceStorePolicy == "RAID0"
 	if class.os() == "windows" {
-		settings.MaxPods = instance.DefaultMaxPods
+		settings.MaxPods = cluster.DefaultMaxPods
 	}
-	for _, field := range cmp.Or(np.Spec.Template.Spec.Kubelet, class.Spec.Kubelet, &kubelet{}).apply(&settings) {
-		b.notes.assume(np.pool.At, np.String(), "the kubelet's %s is not a plain amount, so the default stands in", field)
+	for _, field := range cmp.Or(np.Spec.Template.Spec.Kubelet, class.Spec.Kubelet, &instance.Kubelet{}).Apply(&settings) {
+		inv.Notes.Assume(np.Pool.At, np.String(), "the kubelet's %s is not a plain amount, so the default stands in", field)
 	}
 	if class.family() == "bottlerocket" {
 		settings.PodsPerCore = 0 // Bottlerocket has no such setting.
@@ -90,7 +88,7 @@ func (b *builder) settingsOf(np *nodePool, class *nodeClass) instance.Settings {
 }
 
 // family returns the family of the class's image, in lower case.
-func (c *nodeClass) family() string {
+func (c *NodeClass) family() string {
 	family := c.Spec.AMIFamily
 	for _, term := range c.Spec.AMISelectorTerms {
 		alias, _, _ := strings.Cut(term.Alias, "@")
@@ -99,14 +97,14 @@ func (c *nodeClass) family() string {
 	return strings.ToLower(family)
 }
 
-func (c *nodeClass) os() string {
+func (c *NodeClass) os() string {
 	if strings.HasPrefix(c.family(), "windows") {
 		return "windows"
 	}
 	return "linux"
 }
 
-func (c *nodeClass) zones() []string {
+func (c *NodeClass) zones() []string {
 	var zones []string
 	for _, subnet := range c.Status.Subnets {
 		zones = append(zones, subnet.Zone)
@@ -116,7 +114,7 @@ func (c *nodeClass) zones() []string {
 }
 
 // disk returns the size of the disk that the kubelet has, or 0 if it is unknown.
-func (c *nodeClass) disk() int64 {
+func (c *NodeClass) disk() int64 {
 	if c.kind != "EC2NodeClass" {
 		return c.Spec.OSDiskSizeGB * 1e9
 	}

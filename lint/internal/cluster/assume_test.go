@@ -1,4 +1,4 @@
-package inventory_test
+package cluster_test
 
 import (
 	"fmt"
@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/speclint/speclint/lint/internal/cluster"
-	"github.com/speclint/speclint/lint/internal/inventory"
 )
 
 func podOf(t *testing.T, spec string) *cluster.Pod {
@@ -36,7 +35,8 @@ func TestAssumedNodesSatisfyThePod(t *testing.T) {
 	}{
 		{"no selector", `{}`, three},
 		{"a selector", `{nodeSelector: {disk: ssd, kubernetes.io/os: windows}}`, three},
-		{"named zones", requiring(`{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [b, a]}]}`), []string{"a", "b"}},
+		{"named zones", requiring(`{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [b, a]}]}`),
+			[]string{"a", "b"}},
 		{"a zone in each term", requiring(`{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [a]}]},
 			{matchExpressions: [{key: topology.kubernetes.io/zone, operator: In, values: [b]}]}`), []string{"a", "b"}},
 		{"every operator", requiring(`{matchExpressions: [{key: a, operator: Exists}, {key: a, operator: NotIn, values: ["true"]},
@@ -44,13 +44,14 @@ func TestAssumedNodesSatisfyThePod(t *testing.T) {
 			{key: kubernetes.io/arch, operator: NotIn, values: [amd64]}]}`), three},
 		{"a hostname", `{nodeSelector: {kubernetes.io/hostname: db}}`, []string{"zone-a"}},
 		{"a name", requiring(`{matchFields: [{key: metadata.name, operator: In, values: [db]}]}`), []string{"zone-a"}},
-		{"a contradiction gets no node", requiring(`{matchExpressions: [{key: a, operator: Exists}, {key: a, operator: DoesNotExist}]}`), nil},
+		{"a contradiction gets no node", requiring(`{matchExpressions: [{key: a, operator: Exists}, {key: a, operator: DoesNotExist}]}`),
+			nil},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			pod := podOf(t, test.spec)
 			var zones []string
-			for _, node := range inventory.Assume([]*cluster.Pod{pod, pod}).Nodes {
+			for _, node := range cluster.Assume([]*cluster.Pod{pod, pod}).Nodes {
 				matches, err := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: *pod.Spec}).
 					Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: node.Name, Labels: node.Labels}})
 				if err != nil {
@@ -60,7 +61,8 @@ func TestAssumedNodesSatisfyThePod(t *testing.T) {
 					zones = append(zones, node.Labels[corev1.LabelTopologyZone])
 				}
 			}
-			if slices.Sort(zones); !slices.Equal(zones, test.zones) {
+			slices.Sort(zones)
+			if !slices.Equal(zones, test.zones) {
 				t.Errorf("the pod's nodes are in %v, want %v", zones, test.zones)
 			}
 		})
@@ -68,7 +70,7 @@ func TestAssumedNodesSatisfyThePod(t *testing.T) {
 }
 
 func TestAssumedNodesHaveWhateverIsAskedFor(t *testing.T) {
-	c := inventory.Assume([]*cluster.Pod{podOf(t, `{nodeName: db, topologySpreadConstraints: [{topologyKey: rack}],
+	c := cluster.Assume([]*cluster.Pod{podOf(t, `{nodeName: db, topologySpreadConstraints: [{topologyKey: rack}],
 		containers: [{resources: {requests: {nvidia.com/gpu: 8}}}]}`)})
 	node := c.Nodes[0]
 	if node.Name != "db" || node.Allocatable["nvidia.com/gpu"] != cluster.Unlimited || !slices.Contains(node.Unknown, "rack") {

@@ -1,4 +1,4 @@
-package inventory
+package eksctl
 
 import (
 	"cmp"
@@ -13,6 +13,8 @@ import (
 
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/instance"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/format"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 )
 
 // A nodeGroup is one of eksctl's node groups, managed or not.
@@ -36,29 +38,29 @@ type nodeGroup struct {
 	Subnets           []string `json:"subnets"`
 	PrivateNetworking bool     `json:"privateNetworking"`
 
-	Labels             map[string]scalar `json:"labels"`
-	Taints             groupTaints       `json:"taints"`
-	VolumeSize         int64             `json:"volumeSize"`
-	MaxPodsPerNode     int64             `json:"maxPodsPerNode"`
-	KubeletExtraConfig kubelet           `json:"kubeletExtraConfig"`
+	Labels             map[string]instance.Scalar `json:"labels"`
+	Taints             groupTaints                `json:"taints"`
+	VolumeSize         int64                      `json:"volumeSize"`
+	MaxPodsPerNode     int64                      `json:"maxPodsPerNode"`
+	KubeletExtraConfig instance.Kubelet           `json:"kubeletExtraConfig"`
 
 	managed bool
 }
 
 type instanceSelector struct {
-	VCPUs           int64  `json:"vCPUs"`
-	Memory          scalar `json:"memory"`
-	GPUs            int64  `json:"gpus"`
-	CPUArchitecture string `json:"cpuArchitecture"`
+	VCPUs           int64           `json:"vCPUs"`
+	Memory          instance.Scalar `json:"memory"`
+	GPUs            int64           `json:"gpus"`
+	CPUArchitecture string          `json:"cpuArchitecture"`
 }
 
 // groupTaints are a list, or in older files a mapping from key to value:Effect.
-type groupTaints []taint
+type groupTaints []format.Taint
 
 func (g *groupTaints) UnmarshalJSON(data []byte) error {
 	var byKey map[string]string
 	if json.Unmarshal(data, &byKey) != nil {
-		return json.Unmarshal(data, (*[]taint)(g))
+		return json.Unmarshal(data, (*[]format.Taint)(g))
 	}
 	var errs []error
 	for _, key := range slices.Sorted(maps.Keys(byKey)) {
@@ -67,68 +69,75 @@ func (g *groupTaints) UnmarshalJSON(data []byte) error {
 			value, effect = "", value
 		}
 		t := corev1.Taint{Key: key, Value: value, Effect: corev1.TaintEffect(effect)}
-		*g, errs = append(*g, taint(t)), append(errs, checkTaint(t))
+		*g, errs = append(*g, format.Taint(t)), append(errs, source.CheckTaint(t))
 	}
 	return errors.Join(errs...)
 }
 
 // What eksctl takes where a node group says nothing.
 const (
-	eksctlType  = "m5.large"
-	eksctlCount = 2
+	defaultInstanceType = "m5.large"
+	defaultNodeCount    = 2
 )
 
-func (b *builder) addNodeGroup(config *eksctlConfig, group *nodeGroup, at object) error {
+func (b *builder) addNodeGroup(config *clusterConfig, group *nodeGroup, at source.Object) error {
 	if group.Name == "" {
-		return at.errorf("the node group has no name")
+		return at.Errorf("the node group has no name")
 	}
 	types, err := b.typesIn(group, at)
 	if err != nil {
 		return err
 	}
-	spec := poolSpec{
-		Name: group.Name, Count: cmp.Or(group.DesiredCapacity, group.MinSize, new(eksctlCount)), Zones: b.zonesIn(config, group, at),
+	spec := format.Pool{
+		Name: group.Name, Count: cmp.Or(group.DesiredCapacity, group.MinSize, new(defaultNodeCount)), Zones: b.zonesIn(config, group, at),
 		InstanceType: types[0].Name, Allocatable: b.roomIn(group, types[0], at), Labels: group.labels(config), Taints: group.Taints,
 	}
 	if group.MaxSize != nil && *group.MaxSize != *spec.Count {
 		spec.Max = group.MaxSize
 	}
 	if *spec.Count < 0 || spec.Max != nil && *spec.Max < *spec.Count {
-		return errorAt(at.span("maxSize"), "node group %q starts with %d nodes, which is not between 0 and its maxSize", group.Name, *spec.Count)
+		return source.ErrorAt(at.Span("maxSize"), "node group %q starts with %d nodes, which is not between 0 and its maxSize",
+			group.Name, *spec.Count)
 	}
-	spec.ZoneLabels = map[string][]string{ebsZoneLabel: spec.Zones}
-	unknown := append(slices.Sorted(maps.Keys(betaLabels())), corev1.LabelTopologyRegion, zoneIDLabel)
+	spec.ZoneLabels = map[string][]string{cluster.EBSZoneLabel: spec.Zones}
+	unknown := append(slices.Sorted(maps.Keys(cluster.BetaLabels())), corev1.LabelTopologyRegion, cluster.ZoneIDLabel)
 	if len(types) > 1 {
 		unknown = append(unknown, corev1.LabelInstanceTypeStable)
 	}
 	spec.UnknownLabels = &unknown
-	pool := &cluster.Pool{Name: group.Name, At: at.span("name"), CountAt: at.span("desiredCapacity"), MaxAt: at.span("maxSize")}
-	b.declared = append(b.declared, &declaredPool{poolSpec: spec, pool: pool, nodeGroup: true})
-	return cmp.Or(at.checkLabels(spec.Labels, "labels"), spec.checkZones(at))
+	pool := &cluster.Pool{Name: group.Name, At: at.Span("name"), CountAt: at.Span("desiredCapacity"), MaxAt: at.Span("maxSize")}
+	b.Groups = append(b.Groups, Group{spec, pool})
+	return cmp.Or(at.CheckLabels(spec.Labels, "labels"), spec.CheckZones(at))
 }
 
 // typesIn returns the group's instance types. The first stands for all, as it does for Cluster Autoscaler.
-func (b *builder) typesIn(group *nodeGroup, at object) ([]*instance.Type, error) {
+func (b *builder) typesIn(group *nodeGroup, at source.Object) ([]*instance.Type, error) {
 	names := slices.Concat(group.InstanceTypes, group.InstancesDistribution.InstanceTypes)
 	if len(names) == 0 && group.InstanceType == "" && group.InstanceSelector != nil && *group.InstanceSelector != (instanceSelector{}) {
 		if types := group.InstanceSelector.types(); len(types) > 0 {
 			return types, nil
 		}
-		return nil, errorAt(at.span("instanceSelector"), "no instance type that speclint knows meets the instanceSelector of %q", group.Name)
+		return nil, source.ErrorAt(at.Span("instanceSelector"), "no instance type that speclint knows meets the instanceSelector of %q",
+			group.Name)
 	}
 	if len(names) == 0 {
-		if names = []string{cmp.Or(group.InstanceType, eksctlType)}; group.InstanceType == "" && group.LaunchTemplate != nil {
-			b.notes.assume(at.span("launchTemplate"), group.Name, "the instance type is in a launch template, so %s stands in", eksctlType)
+		names = []string{cmp.Or(group.InstanceType, defaultInstanceType)}
+		if group.InstanceType == "" && group.LaunchTemplate != nil {
+			b.notes.Assume(at.Span("launchTemplate"), group.Name, "the instance type is in a launch template, so %s stands in",
+				defaultInstanceType)
 		}
 	}
 	var types []*instance.Type
 	for _, name := range names {
 		t := instance.Find(name)
 		if t == nil {
-			return nil, unknownType(at.span(group.typeKey()), name, "describe the group as a pool of a kind: Inventory, with allocatable")
+			return nil, source.UnknownType(at.Span(group.typeKey()), name,
+				"describe the group as a pool of a kind: Inventory, with allocatable")
 		}
-		if types = append(types, t); t.CPUs != types[0].CPUs || t.MemoryMiB != types[0].MemoryMiB {
-			b.notes.assume(at.span(group.typeKey()), group.Name, "the instance types differ in size, and all nodes are taken to be of the first, %s", names[0])
+		types = append(types, t)
+		if t.CPUs != types[0].CPUs || t.MemoryMiB != types[0].MemoryMiB {
+			b.notes.Assume(at.Span(group.typeKey()), group.Name,
+				"the instance types differ in size, and all nodes are taken to be of the first, %s", names[0])
 		}
 	}
 	return types, nil
@@ -152,22 +161,24 @@ func (s *instanceSelector) types() []*instance.Type {
 	// Memory is in GiB, whether or not it says so.
 	gibibytes, _ := strconv.ParseFloat(strings.TrimRight(string(s.Memory), " GgIiBb"), 64)
 	return slices.DeleteFunc(slices.Clone(instance.All(instance.AWS)), func(t *instance.Type) bool {
-		return t.Arch() != arch || t.GPUs() != s.GPUs || s.VCPUs > 0 && t.CPUs != s.VCPUs || s.Memory != "" && t.MemoryMiB != int64(gibibytes*1024)
+		return t.Arch() != arch || t.GPUs() != s.GPUs || s.VCPUs > 0 && t.CPUs != s.VCPUs ||
+			s.Memory != "" && t.MemoryMiB != int64(gibibytes*1024)
 	})
 }
 
 // roomIn returns what is allocatable on the group's nodes.
-func (b *builder) roomIn(group *nodeGroup, t *instance.Type, at object) corev1.ResourceList {
-	settings := instance.Settings{MaxPods: group.MaxPodsPerNode, Disk: group.VolumeSize << 30, ReservesByMaxPods: strings.HasPrefix(group.AMIFamily, "Bottlerocket")}
-	for _, field := range group.KubeletExtraConfig.apply(&settings) {
-		b.notes.assume(at.span("kubeletExtraConfig"), group.Name, "the kubelet's %s is not a plain amount, so the default stands in", field)
+func (b *builder) roomIn(group *nodeGroup, t *instance.Type, at source.Object) corev1.ResourceList {
+	settings := instance.Settings{MaxPods: group.MaxPodsPerNode, Disk: group.VolumeSize << 30,
+		ReservesByMaxPods: strings.HasPrefix(group.AMIFamily, "Bottlerocket")}
+	for _, field := range group.KubeletExtraConfig.Apply(&settings) {
+		b.notes.Assume(at.Span("kubeletExtraConfig"), group.Name, "the kubelet's %s is not a plain amount, so the default stands in", field)
 	}
 	_, allocatable := t.Room(settings)
-	return quantities(withoutUnlimited(allocatable))
+	return cluster.Quantities(cluster.WithoutUnlimited(allocatable))
 }
 
-func (g *nodeGroup) labels(config *eksctlConfig) map[string]string {
-	labels := map[string]string{"alpha.eksctl.io/cluster-name": config.Metadata.Name, eksctlNodeGroupLabel: g.Name}
+func (g *nodeGroup) labels(config *clusterConfig) map[string]string {
+	labels := map[string]string{"alpha.eksctl.io/cluster-name": config.Metadata.Name, cluster.EksctlNodeGroupLabel: g.Name}
 	if config.Metadata.Region != "" {
 		labels[corev1.LabelTopologyRegion] = config.Metadata.Region
 	}
@@ -175,7 +186,7 @@ func (g *nodeGroup) labels(config *eksctlConfig) map[string]string {
 		labels[corev1.LabelOSStable] = "windows"
 	}
 	if g.managed {
-		labels[managedNodeGroupLabel], labels["eks.amazonaws.com/capacityType"] = g.Name, "ON_DEMAND"
+		labels[cluster.ManagedNodeGroupLabel], labels["eks.amazonaws.com/capacityType"] = g.Name, "ON_DEMAND"
 		if g.Spot {
 			labels["eks.amazonaws.com/capacityType"] = "SPOT"
 		}

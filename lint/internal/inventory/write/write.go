@@ -1,4 +1,5 @@
-package inventory
+// Package write stores a cluster in the inventory format, with its nodes grouped into pools.
+package write
 
 import (
 	"cmp"
@@ -10,16 +11,19 @@ import (
 	"k8s.io/apimachinery/pkg/api/equality"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/format"
+	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 	"github.com/speclint/speclint/lint/internal/podspec"
 )
 
-// Write returns the cluster as a kind: Inventory, followed by the objects that pools cannot express. Reading it gives a
+// Inventory returns the cluster as a kind: Inventory, followed by the objects that pools cannot express. Reading it gives a
 // cluster that is the same to a scheduler.
-func Write(c *cluster.Cluster) ([]byte, error) {
-	f := fold(c)
+func Inventory(c *cluster.Cluster) ([]byte, error) {
+	f := groupIntoPools(c)
 	inventories := f.documents(c)
 	var documents []string
 	for _, value := range slices.Concat(inventories, daemonSets(c), listed(c)) {
@@ -27,8 +31,8 @@ func Write(c *cluster.Cluster) ([]byte, error) {
 		if err != nil {
 			return nil, err
 		}
-		rename(node, f.renamed)
-		text, err := format(node)
+		renameNodes(node, f.renamed)
+		text, err := source.Print(node)
 		if err != nil {
 			return nil, err
 		}
@@ -49,17 +53,21 @@ func Write(c *cluster.Cluster) ([]byte, error) {
 const itemsPerDocument = 500
 
 // documents returns the cluster's kind: Inventory, and more of them for the pools and pods that it cannot hold.
-func (f *folding) documents(c *cluster.Cluster) []any {
-	d := document{Kubernetes: c.Kubernetes, Platform: c.Platform, Schedulers: c.Schedulers, PodSecurity: c.PodSecurity}
+func (f *poolGrouping) documents(c *cluster.Cluster) []any {
+	d := format.Document{Kubernetes: c.Kubernetes, Platform: c.Platform, Schedulers: c.Schedulers, PodSecurity: c.PodSecurity}
 	for _, s := range c.Sidecars {
-		d.Sidecars = append(d.Sidecars, sidecarSpec{s.Name, s.Namespaces, s.NamespaceLabels, s.PodLabels, s.Resources})
+		d.Sidecars = append(d.Sidecars, format.Sidecar{
+			Name: s.Name, Namespaces: s.Namespaces, NamespaceLabels: s.NamespaceLabels, PodLabels: s.PodLabels, Resources: s.Resources,
+		})
 	}
 	var documents []any
-	for pools, running := f.pools, f.running(c.Pods); len(documents) == 0 || len(pools)+len(running) > 0; d = (document{}) {
-		d.APIVersion, d.Kind = apiVersion, inventoryKind
+	pools, running := f.pools, f.running(c.Pods)
+	for len(documents) == 0 || len(pools)+len(running) > 0 {
+		d.APIVersion, d.Kind = format.APIVersion, format.Kind
 		d.Pools = pools[:min(len(pools), itemsPerDocument)]
 		d.Running = running[:min(len(running), itemsPerDocument-len(d.Pools))]
 		documents, pools, running = append(documents, d), pools[len(d.Pools):], running[len(d.Running):]
+		d = format.Document{} // only the first has the settings
 	}
 	return documents
 }
@@ -70,31 +78,38 @@ func daemonSets(c *cluster.Cluster) []any {
 		written := &appsv1.DaemonSet{}
 		written.Name, written.Namespace = set.Name, set.Namespace
 		written.Spec.Template.Labels, written.Spec.Template.Spec = set.Labels, withoutAdditions(set.Spec, true)
-		sets = append(sets, asKind("DaemonSet", written))
+		sets = append(sets, asKind("apps/v1", "DaemonSet", written))
 	}
 	return sets
 }
 
+// listed returns the objects that the cluster holds as they were read.
 func listed(c *cluster.Cluster) []any {
 	return slices.Concat(
-		objectsOf("Namespace", c.Namespaces), objectsOf("ResourceQuota", c.Quotas), objectsOf("LimitRange", c.LimitRanges),
-		objectsOf("PriorityClass", c.PriorityClasses), objectsOf("RuntimeClass", c.RuntimeClasses), objectsOf("StorageClass", c.StorageClasses),
-		objectsOf("PersistentVolume", c.Volumes), objectsOf("PersistentVolumeClaim", c.Claims))
+		objectsOf("v1", "Namespace", c.Namespaces),
+		objectsOf("v1", "ResourceQuota", c.Quotas),
+		objectsOf("v1", "LimitRange", c.LimitRanges),
+		objectsOf("scheduling.k8s.io/v1", "PriorityClass", c.PriorityClasses),
+		objectsOf("node.k8s.io/v1", "RuntimeClass", c.RuntimeClasses),
+		objectsOf("storage.k8s.io/v1", "StorageClass", c.StorageClasses),
+		objectsOf("v1", "PersistentVolume", c.Volumes),
+		objectsOf("v1", "PersistentVolumeClaim", c.Claims),
+	)
 }
 
 func objectsOf[T any, P interface {
 	*T
 	runtime.Object
-}](kind string, list []cluster.Located[T]) []any {
+}](apiVersion, kind string, list []cluster.Located[T]) []any {
 	objects := make([]any, len(list))
 	for i, located := range list {
-		objects[i] = asKind(kind, P(&located.Value))
+		objects[i] = asKind(apiVersion, kind, P(&located.Value))
 	}
 	return objects
 }
 
-func asKind(kind string, object runtime.Object) runtime.Object {
-	object.GetObjectKind().SetGroupVersionKind(schema.FromAPIVersionAndKind(kinds()[kind].apiVersion, kind))
+func asKind(apiVersion, kind string, object runtime.Object) runtime.Object {
+	object.GetObjectKind().SetGroupVersionKind(schema.FromAPIVersionAndKind(apiVersion, kind))
 	return object
 }
 
@@ -113,7 +128,7 @@ func withoutAdditions(spec *corev1.PodSpec, daemon bool) corev1.PodSpec {
 }
 
 // running returns an item for each set of like pods.
-func (f *folding) running(pods []cluster.BoundPod) []runningSpec {
+func (f *poolGrouping) running(pods []cluster.BoundPod) []format.Running {
 	type likePods struct {
 		pod   *cluster.Pod
 		owner cluster.Owner
@@ -125,10 +140,10 @@ func (f *folding) running(pods []cluster.BoundPod) []runningSpec {
 		}
 		return likePods{pod.Pod, pod.Owner, ""} // The name is a random one.
 	}
-	var specs []runningSpec
-	for _, group := range groupBy(pods, keyOf) {
+	var specs []format.Running
+	for _, group := range cluster.GroupBy(pods, keyOf) {
 		first := group[0]
-		spec := runningSpec{
+		spec := format.Running{
 			Name: keyOf(first).name, Namespace: first.Namespace, Labels: first.Labels,
 			Spec: withoutAdditions(first.Spec, first.Owner.Kind == "DaemonSet"),
 		}
@@ -138,22 +153,22 @@ func (f *folding) running(pods []cluster.BoundPod) []runningSpec {
 		spec.Pools, spec.Nodes = f.places(group)
 		specs = append(specs, spec)
 	}
-	slices.SortStableFunc(specs, func(a, b runningSpec) int {
+	slices.SortStableFunc(specs, func(a, b format.Running) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Owner, b.Owner), cmp.Compare(a.Name, b.Name))
 	})
 	return specs
 }
 
 // places returns the pools on whose every node one of the pods runs, and the nodes of the other pods.
-func (f *folding) places(pods []cluster.BoundPod) (pools, nodes []string) {
+func (f *poolGrouping) places(pods []cluster.BoundPod) (pools, nodes []string) {
 	slices.SortFunc(pods, func(a, b cluster.BoundPod) int {
-		at, bt := f.seats[a.Node], f.seats[b.Node]
+		at, bt := f.slots[a.Node], f.slots[b.Node]
 		return cmp.Or(at.pool-bt.pool, at.index-bt.index)
 	})
-	for _, inPool := range groupBy(pods, func(pod cluster.BoundPod) int { return f.seats[pod.Node].pool }) {
-		pool := f.pools[f.seats[inPool[0].Node].pool]
-		byNode := groupBy(inPool, func(pod cluster.BoundPod) string { return pod.Node })
-		everywhere := len(byNode) == pool.count() && pool.count() > 1
+	for _, inPool := range cluster.GroupBy(pods, func(pod cluster.BoundPod) int { return f.slots[pod.Node].pool }) {
+		pool := f.pools[f.slots[inPool[0].Node].pool]
+		byNode := cluster.GroupBy(inPool, func(pod cluster.BoundPod) string { return pod.Node })
+		everywhere := len(byNode) == pool.Size() && pool.Size() > 1
 		if everywhere {
 			pools = append(pools, pool.Name)
 		}
@@ -166,4 +181,14 @@ func (f *folding) places(pods []cluster.BoundPod) (pools, nodes []string) {
 		}
 	}
 	return pools, nodes
+}
+
+// renameNodes replaces the names of nodes wherever they stand: in lists of nodes, in affinities, and in labels.
+func renameNodes(node *yaml.Node, names map[string]string) {
+	if name, ok := names[node.Value]; ok && node.Kind == yaml.ScalarNode {
+		node.Value = name
+	}
+	for _, child := range node.Content {
+		renameNodes(child, names)
+	}
 }

@@ -1,4 +1,4 @@
-package inventory
+package source
 
 import (
 	"slices"
@@ -13,9 +13,9 @@ import (
 // lineWidth is the longest that a collection may be and still go on one line.
 const lineWidth = 80
 
-// format returns a document as a person would write it: short collections on one line, and quotes only where needed.
+// Print returns a document as a person would write it: short collections on one line, and quotes only where needed.
 // It changes the node.
-func format(node *yaml.Node) (string, error) {
+func Print(node *yaml.Node) (string, error) {
 	tidy(node)
 	node.Style = 0
 	// Kubernetes' own types put the kind first.
@@ -47,7 +47,8 @@ func tidy(node *yaml.Node) int {
 	for _, item := range yamlfile.Items(node) {
 		kept, width, scalars = append(kept, item), width+tidy(item)+len(", "), scalars && item.Kind == yaml.ScalarNode
 	}
-	if node.Content = kept; width <= lineWidth || node.Kind == yaml.SequenceNode && scalars && !slices.ContainsFunc(kept, isTaint) {
+	node.Content = kept
+	if width <= lineWidth || node.Kind == yaml.SequenceNode && scalars && !slices.ContainsFunc(kept, isTaint) {
 		node.Style = yaml.FlowStyle
 	}
 	return width
@@ -77,14 +78,4 @@ func saysNothing(key string, value *yaml.Node) bool {
 		return value.Tag == yaml.NodeTagString && value.Value == ""
 	}
 	return yamlfile.IsNull(value)
-}
-
-// rename replaces the names of nodes wherever they stand: in lists of nodes, in affinities, and in labels.
-func rename(node *yaml.Node, names map[string]string) {
-	if name, ok := names[node.Value]; ok && node.Kind == yaml.ScalarNode {
-		node.Value = name
-	}
-	for _, child := range node.Content {
-		rename(child, names)
-	}
 }
