@@ -11,7 +11,7 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// A Input is what is checked as one: the objects of a unit or a target, and their cluster. It is passed by value, so
+// An Input is what is checked together: the objects of a unit or a target, and their cluster. It is passed by value, so
 // that a changed copy can be tried beside it.
 type Input struct {
 	Objects []*manifest.Object
@@ -22,52 +22,53 @@ type Input struct {
 	// Mappings and MaxReplicas are as in workload.Options.
 	Mappings    []workload.Mapping
 	MaxReplicas int
-	// Steps is the checker's budget for each search.
+	// Steps is the step limit of each search.
 	Steps int
 
-	// simulator is the layout of staged. It is of use for as long as that is the world's Cluster.
+	// simulator is reused for as long as Cluster is the same as simulated.
 	simulator *scenario.Simulator
 	simulated *cluster.Cluster
 }
 
-// On returns the world on a cluster. Its copies share the work of laying that cluster out.
-func (w Input) On(c *cluster.Cluster) Input {
-	w.Cluster, w.simulated, w.simulator = c, c, scenario.NewSimulator(c)
-	return w
+// On returns the input with c as its cluster. Copies of the result share one snapshot of c.
+func (in Input) On(c *cluster.Cluster) Input {
+	in.Cluster, in.simulated, in.simulator = c, c, scenario.NewSimulator(c)
+	return in
 }
 
 // DefaultNamespace returns the function that gives each object's entry in Namespaces.
-func (w Input) DefaultNamespace() func(*manifest.Object) string {
-	namespaces := make(map[*manifest.Object]string, len(w.Objects))
-	for i, object := range w.Objects {
-		namespaces[object] = w.Namespaces[i]
+func (in Input) DefaultNamespace() func(*manifest.Object) string {
+	namespaces := make(map[*manifest.Object]string, len(in.Objects))
+	for i, object := range in.Objects {
+		namespaces[object] = in.Namespaces[i]
 	}
 	return func(object *manifest.Object) string { return namespaces[object] }
 }
 
 // Admit returns the workloads as the API server would let them in, and the cluster to place them on.
-func (w Input) Admit() *Result {
-	set := workload.Build(w.Objects, w.Cluster, workload.Options{Namespace: w.DefaultNamespace(), Mappings: w.Mappings, MaxReplicas: w.MaxReplicas})
-	run := &Result{Set: set, Objects: len(w.Objects), Cluster: w.Cluster, simulator: w.simulator, steps: w.Steps}
-	if w.Cluster == nil {
+func (in Input) Admit() *Result {
+	set := workload.Build(in.Objects, in.Cluster,
+		workload.Options{Namespace: in.DefaultNamespace(), Mappings: in.Mappings, MaxReplicas: in.MaxReplicas})
+	result := &Result{Set: set, Objects: len(in.Objects), Cluster: in.Cluster, simulator: in.simulator, steps: in.Steps}
+	if in.Cluster == nil {
 		var pods []*cluster.Pod
-		for _, placed := range run.Placed() {
+		for _, placed := range result.Placed() {
 			pods = append(pods, placed.Pod)
 		}
-		run.Cluster = cluster.Assume(pods)
+		result.Cluster = cluster.Assume(pods)
 	}
-	if run.Cluster != w.simulated {
-		run.simulator = scenario.NewSimulator(run.Cluster)
+	if result.Cluster != in.simulated {
+		result.simulator = scenario.NewSimulator(result.Cluster)
 	}
-	return run
+	return result
 }
 
-// A Result is a world that has been admitted, and once Play returns, what became of it.
+// A Result holds the admitted workloads of an Input and, once Simulate returns, their outcomes.
 type Result struct {
 	Set *workload.Set
-	// Objects counts those that Set was made from.
+	// Objects is the number of objects that Set was built from.
 	Objects int
-	// Cluster is the assumed one if the world has none.
+	// Cluster is the input's cluster, or an assumed one if the input has none.
 	Cluster *cluster.Cluster
 	scenario.Result
 	simulator *scenario.Simulator
@@ -79,7 +80,7 @@ func (r *Result) Placed() []*workload.Workload {
 	return slices.DeleteFunc(slices.Clone(r.Set.Workloads), func(w *workload.Workload) bool { return w.Unplaced != "" })
 }
 
-// Simulate plays the scenarios, and stores their result in the run. Its error is ctx's.
+// Simulate runs the scenarios, and stores what they find in r. It fails only if ctx is done.
 func (r *Result) Simulate(ctx context.Context, opts scenario.Options) error {
 	opts.Steps = r.steps
 	result, err := r.simulator.Simulate(ctx, r.Set, opts)

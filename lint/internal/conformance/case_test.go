@@ -101,7 +101,11 @@ func (p pool) node(i int) corev1.Node {
 	}
 	room := corev1.ResourceList{corev1.ResourcePods: resource.MustParse("110")}
 	maps.Copy(room, p.Allocatable)
-	node.Status = corev1.NodeStatus{Capacity: room, Allocatable: room, Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}}}
+	node.Status = corev1.NodeStatus{
+		Capacity:    room,
+		Allocatable: room,
+		Conditions:  []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
+	}
 	return node
 }
 
@@ -110,7 +114,10 @@ func disruption(name finding.Scenario) (key string, taints []corev1.Taint) {
 	if name == finding.Drain {
 		return corev1.LabelHostname, []corev1.Taint{{Key: corev1.TaintNodeUnschedulable, Effect: corev1.TaintEffectNoSchedule}}
 	}
-	taints = []corev1.Taint{{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule}, {Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute}}
+	taints = []corev1.Taint{
+		{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoSchedule},
+		{Key: corev1.TaintNodeUnreachable, Effect: corev1.TaintEffectNoExecute},
+	}
 	if name == finding.ZoneLoss {
 		return corev1.LabelTopologyZone, taints
 	}

@@ -41,7 +41,8 @@ func predict(tb testing.TB, c testCase) (prediction, bool) {
 		if outcome.Scenario == finding.Install && outcome.Verdict != finding.Holds {
 			p.install, p.failed = worse(p.install, outcome.Verdict), append(p.failed, outcome)
 		}
-		if key := ""; outcome.Scenario == c.scenario {
+		if outcome.Scenario == c.scenario {
+			key := ""
 			if c.scenario == finding.Rollout {
 				key = outcome.Workload.Object.Name
 			}

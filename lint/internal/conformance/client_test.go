@@ -33,7 +33,12 @@ func newClient(t *testing.T, server, token string, authority []byte) *client {
 	t.Helper()
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(authority)
-	return &client{t, &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS13}}}, server, token}
+	return &client{
+		t,
+		&http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS13}}},
+		server,
+		token,
+	}
 }
 
 // A reply is what the API server answered.
@@ -107,7 +112,8 @@ func collection(apiVersion, kind, namespace string) string {
 		root = "/apis"
 	}
 	plural, _ := meta.UnsafeGuessKindToResource(schema.FromAPIVersionAndKind(apiVersion, kind))
-	if namespace == "" || slices.Contains([]string{"Namespace", "Node", "PersistentVolume", "PriorityClass", "RuntimeClass", "StorageClass"}, kind) {
+	if namespace == "" ||
+		slices.Contains([]string{"Namespace", "Node", "PersistentVolume", "PriorityClass", "RuntimeClass", "StorageClass"}, kind) {
 		return path.Join(root, apiVersion, plural.Resource)
 	}
 	return path.Join(root, apiVersion, "namespaces", namespace, plural.Resource)

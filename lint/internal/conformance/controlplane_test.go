@@ -35,10 +35,11 @@ func startCluster(t *testing.T) *client {
 	address, token, key := p.freeAddress(), rand.Text(), p.signingKey()
 	_, port, err := net.SplitHostPort(address)
 	must(t, err)
-	p.spawn("kube-apiserver", "--etcd-servers="+store, "--bind-address="+loopback, "--advertise-address="+loopback, "--secure-port="+port,
-		"--cert-dir="+p.dir, "--token-auth-file="+p.write("tokens.csv", token+",test,test,system:masters\n"),
-		"--service-account-key-file="+key, "--service-account-signing-key-file="+key, "--service-account-issuer=https://conformance.invalid",
-		"--service-cluster-ip-range=10.96.0.0/24", "--endpoint-reconciler-type=none", "--allow-privileged", "--enable-priority-and-fairness=false",
+	p.spawn("kube-apiserver", "--etcd-servers="+store, "--bind-address="+loopback, "--advertise-address="+loopback,
+		"--secure-port="+port, "--cert-dir="+p.dir, "--token-auth-file="+p.write("tokens.csv", token+",test,test,system:masters\n"),
+		"--service-account-key-file="+key, "--service-account-signing-key-file="+key,
+		"--service-account-issuer=https://conformance.invalid", "--service-cluster-ip-range=10.96.0.0/24",
+		"--endpoint-reconciler-type=none", "--allow-privileged", "--enable-priority-and-fairness=false",
 		"--disable-admission-plugins=TaintNodesByCondition,ServiceAccount,StorageObjectInUseProtection")
 	certificate := filepath.Join(p.dir, "apiserver.crt")
 	c := p.connect("https://"+address, token, certificate)
@@ -46,17 +47,26 @@ func startCluster(t *testing.T) *client {
 	kubeconfig := p.write("kubeconfig", fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: test,
   clusters: [{name: test, cluster: {server: %q, certificate-authority: %q}}], users: [{name: test, user: {token: %q}}],
   contexts: [{name: test, context: {cluster: test, user: test}}]}`, c.server, certificate, token))
-	p.spawn("kube-controller-manager", "--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=1000", "--kube-api-burst=1000",
-		"--pvclaimbinder-sync-period=1s", "--controllers=deployment,replicaset,statefulset,daemonset,job,disruption,resourcequota,persistentvolume-binder")
+	p.spawn("kube-controller-manager", "--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=1000",
+		"--kube-api-burst=1000", "--pvclaimbinder-sync-period=1s",
+		"--controllers=deployment,replicaset,statefulset,daemonset,job,disruption,resourcequota,persistentvolume-binder")
 	// The one score that is left ties on every node, so the scheduler picks at random among those that pass its filters.
-	p.spawn("kube-scheduler", "--secure-port=0", "--pod-max-in-unschedulable-pods-duration=1s", "--config="+p.write("scheduler.yaml", fmt.Sprintf(`
+	p.spawn(
+		"kube-scheduler",
+		"--secure-port=0",
+		"--pod-max-in-unschedulable-pods-duration=1s",
+		"--config="+p.write("scheduler.yaml", fmt.Sprintf(`
 apiVersion: kubescheduler.config.k8s.io/v1
 kind: KubeSchedulerConfiguration
 clientConnection: {kubeconfig: %q, qps: 1000, burst: 1000}
 leaderElection: {leaderElect: false}
 podInitialBackoffSeconds: 1
 podMaxBackoffSeconds: 1
-profiles: [{plugins: {preScore: {disabled: [{name: "*"}]}, score: {disabled: [{name: "*"}], enabled: [{name: ImageLocality}]}}}]`, kubeconfig)))
+profiles:
+- plugins:
+    preScore: {disabled: [{name: "*"}]}
+    score: {disabled: [{name: "*"}], enabled: [{name: ImageLocality}]}`, kubeconfig)),
+	)
 	return c
 }
 

@@ -39,7 +39,8 @@ func generate(tb testing.TB, seed int, live bool) (testCase, verdicts) {
 	for tries := 0; ; {
 		c := (&generator{Rand: random, scenario: name, live: live}).draw(tb)
 		if found, ok := searchAll(tb, c); ok {
-			if tries++; found.worst() == hope || tries == patience {
+			tries++
+			if found.worst() == hope || tries == patience {
 				c.name = fmt.Sprint("seed-", seed)
 				return c, found
 			}
@@ -94,9 +95,12 @@ func (g *generator) pools() {
 			g.grows, most = true, fmt.Sprint("max: ", count+pick(g, 1, 1, 2))
 		}
 		pools = append(pools, "{"+join(
-			"name: "+name, fmt.Sprint("count: ", count), most,
+			"name: "+name,
+			fmt.Sprint("count: ", count),
+			most,
 			g.maybe(95, "zones: [%s]", pick(g, "za, zb, zc", "za, zb, zc", "za, zb", "zb, zc", "za", "zc")),
-			fmt.Sprintf("allocatable: {%s}", join(fmt.Sprint("cpu: ", pick(g, 1, 2, 2, 4)), "memory: 8Gi", g.maybe(10, "pods: %d", pick(g, 2, 3)))),
+			fmt.Sprintf("allocatable: {%s}",
+				join(fmt.Sprint("cpu: ", pick(g, 1, 2, 2, 4)), "memory: 8Gi", g.maybe(10, "pods: %d", pick(g, 2, 3)))),
 			fmt.Sprintf("labels: {%s}", join("tier: "+pick(g, "front", "front", "back"), g.maybe(85, "rack: %s", pick(g, "r1", "r2")))),
 			g.maybe(min(i, 1)*35, `taints: ["dedicated=x:%s"]`, pick(g, "NoSchedule", "NoSchedule", "NoExecute", "PreferNoSchedule")),
 		)+"}")
@@ -106,14 +110,22 @@ func (g *generator) pools() {
 
 // storage may give the cluster a class for StatefulSets to claim from: of local volumes, or of zonal disks.
 func (g *generator) storage() {
-	const class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: disk}, provisioner: %s, volumeBindingMode: WaitForFirstConsumer}"
+	const class = "{apiVersion: storage.k8s.io/v1, kind: StorageClass, metadata: {name: disk}, provisioner: %s, " +
+		"volumeBindingMode: WaitForFirstConsumer}"
 	switch {
 	case g.chance(30):
 		g.class = fmt.Sprintf(class, "kubernetes.io/no-provisioner")
 		for i := range 2 + g.IntN(4) {
-			g.inventory = append(g.inventory, object("v1", "PersistentVolume", fmt.Sprint("disk", i),
+			g.inventory = append(g.inventory, object(
+				"v1",
+				"PersistentVolume",
+				fmt.Sprint("disk", i),
 				"storageClassName: disk, capacity: {storage: 1Gi}, accessModes: [ReadWriteOnce], local: {path: /disk}",
-				"nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, operator: In, values: ["+pick(g, g.nodes...)+"]}]}]}}"))
+				"nodeAffinity: {required: {nodeSelectorTerms: [{matchExpressions: [{key: kubernetes.io/hostname, "+
+					"operator: In, values: ["+pick(
+					g,
+					g.nodes...)+"]}]}]}}",
+			))
 		}
 	case g.chance(25) && !g.live && strings.Count(g.inventory[0], "zones") == strings.Count(g.inventory[0], "count"):
 		g.class = fmt.Sprintf(class, "ebs.csi.aws.com")
@@ -129,13 +141,22 @@ func (g *generator) workload(name string) {
 	if g.chance(30) {
 		kind, own = "StatefulSet", join("serviceName: "+name, g.maybe(50, "podManagementPolicy: Parallel"))
 		if g.class != "" {
-			own = join(own, "volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: disk, accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]")
+			own = join(
+				own,
+				"volumeClaimTemplates: [{metadata: {name: data}, spec: {storageClassName: disk, accessModes: [ReadWriteOnce], "+
+					"resources: {requests: {storage: 1Gi}}}}]",
+			)
 		}
 	}
 	if g.scenario == finding.Scale && name == g.apps[0] {
 		replicas = min(replicas, 2)
-		g.app = append(g.app, object("autoscaling/v2", "HorizontalPodAutoscaler", name,
-			fmt.Sprintf("scaleTargetRef: {apiVersion: apps/v1, kind: %s, name: %s}, minReplicas: %d, maxReplicas: %d", kind, name, replicas, replicas+1+g.IntN(4))))
+		g.app = append(g.app, object(
+			"autoscaling/v2",
+			"HorizontalPodAutoscaler",
+			name,
+			fmt.Sprintf("scaleTargetRef: {apiVersion: apps/v1, kind: %s, name: %s}, minReplicas: %d, maxReplicas: %d", kind, name,
+				replicas, replicas+1+g.IntN(4)),
+		))
 	}
 	template := g.template(name, pick(g, "10m", "10m", "10m", "400m", "600m", "1"), g.affinity(name, kind), g.spreads(name, kind))
 	g.app = append(g.app, object("apps/v1", kind, name, fmt.Sprint("replicas: ", replicas), own, template))
@@ -150,25 +171,33 @@ func (g *generator) deploymentStrategy() string {
 	if g.scenario != finding.Rollout {
 		return ""
 	}
-	bounds := pick(g, "maxSurge: 1, maxUnavailable: 0", "maxSurge: 1, maxUnavailable: 0", "maxSurge: 0, maxUnavailable: 1", "maxSurge: 1, maxUnavailable: 1",
-		"maxSurge: 2, maxUnavailable: 0", "maxSurge: 0, maxUnavailable: 10%", "maxSurge: 50%, maxUnavailable: 50%", "maxSurge: 100%", "")
-	return pick(g, "strategy: {type: Recreate}", "", "strategy: {rollingUpdate: {"+bounds+"}}", "strategy: {rollingUpdate: {"+bounds+"}}", "strategy: {rollingUpdate: {"+bounds+"}}")
+	bounds := pick(g, "maxSurge: 1, maxUnavailable: 0", "maxSurge: 1, maxUnavailable: 0", "maxSurge: 0, maxUnavailable: 1",
+		"maxSurge: 1, maxUnavailable: 1", "maxSurge: 2, maxUnavailable: 0", "maxSurge: 0, maxUnavailable: 10%",
+		"maxSurge: 50%, maxUnavailable: 50%", "maxSurge: 100%", "")
+	return pick(g, "strategy: {type: Recreate}", "", "strategy: {rollingUpdate: {"+bounds+"}}",
+		"strategy: {rollingUpdate: {"+bounds+"}}", "strategy: {rollingUpdate: {"+bounds+"}}")
 }
 
 func (g *generator) template(name, cpu string, fields ...string) string {
 	container := join("name: main, image: registry.example/main:1, resources: {requests: {cpu: "+cpu+"}}",
 		g.maybe(10, "ports: [{containerPort: 80, hostPort: %d}]", pick(g, 80, 80, 81)))
-	return fmt.Sprintf("selector: {matchLabels: {app: %s}}, template: {metadata: {labels: {app: %[1]s, release: shop}}, spec: {%s}}", name, join(append(fields,
-		g.maybe(12, "nodeSelector: {tier: front}"), g.maybe(30, "tolerations: [{key: dedicated, operator: Exists}]"), "containers: [{"+container+"}]")...))
+	return fmt.Sprintf(
+		"selector: {matchLabels: {app: %s}}, template: {metadata: {labels: {app: %[1]s, release: shop}}, spec: {%s}}",
+		name,
+		join(append(fields, g.maybe(12, "nodeSelector: {tier: front}"),
+			g.maybe(30, "tolerations: [{key: dedicated, operator: Exists}]"), "containers: [{"+container+"}]")...),
+	)
 }
 
 // selector mostly selects the workload's own pods, and sometimes another's or everyone's.
 func (g *generator) selector(name string) string {
-	return "{matchLabels: {" + pick(g, "app: "+name, "app: "+name, "app: "+name, "app: "+name, "app: "+pick(g, g.apps...), "release: shop") + "}}"
+	return "{matchLabels: {" + pick(g, "app: "+name, "app: "+name, "app: "+name, "app: "+name, "app: "+pick(g, g.apps...),
+		"release: shop") + "}}"
 }
 
 func (g *generator) topologyKey() string {
-	return pick(g, corev1.LabelHostname, corev1.LabelHostname, corev1.LabelHostname, corev1.LabelTopologyZone, corev1.LabelTopologyZone, "rack")
+	return pick(g, corev1.LabelHostname, corev1.LabelHostname, corev1.LabelHostname, corev1.LabelTopologyZone,
+		corev1.LabelTopologyZone, "rack")
 }
 
 func (g *generator) revisionKeys(field, kind string, percent int) string {
@@ -184,9 +213,11 @@ func (g *generator) affinity(name, kind string) string {
 		return "{" + join("topologyKey: "+g.topologyKey(), "labelSelector: "+selector, g.revisionKeys(keys, kind, 15)) + "}"
 	}
 	return "affinity: {" + join(
-		g.maybe(10, "nodeAffinity: {REQUIRED: {nodeSelectorTerms: [{matchExpressions: [{key: topology.kubernetes.io/zone, operator: %s}]}]}}",
+		g.maybe(10,
+			"nodeAffinity: {REQUIRED: {nodeSelectorTerms: [{matchExpressions: [{key: topology.kubernetes.io/zone, operator: %s}]}]}}",
 			pick(g, "In, values: [za, zb]", "NotIn, values: [zc]", "Exists")),
-		g.maybe(12, "podAffinity: {REQUIRED: [%s]}", join(term("{matchLabels: {app: "+pick(g, g.apps...)+"}}"), g.maybe(15, "%s", term(g.selector(name))))),
+		g.maybe(12, "podAffinity: {REQUIRED: [%s]}",
+			join(term("{matchLabels: {app: "+pick(g, g.apps...)+"}}"), g.maybe(15, "%s", term(g.selector(name))))),
 		g.maybe(28, "podAntiAffinity: {REQUIRED: [%s]}", join(term(g.selector(name)), g.maybe(15, "%s", term(g.selector(name))))),
 	) + "}"
 }
@@ -205,10 +236,9 @@ func (g *generator) spreads(name, kind string) string {
 		if g.chance(92) {
 			when = join("whenUnsatisfiable: DoNotSchedule", g.maybe(12, "minDomains: %d", pick(g, 2, 3, 4)))
 		}
-		constraints = append(constraints, "{"+join(
-			fmt.Sprint("maxSkew: ", pick(g, 1, 1, 1, 2)), "topologyKey: "+key, when, "labelSelector: "+g.selector(name), g.revisionKeys("matchLabelKeys", kind, 20),
-			g.maybe(12, "nodeAffinityPolicy: Ignore"), g.maybe(30, "nodeTaintsPolicy: Honor"),
-		)+"}")
+		constraints = append(constraints, "{"+join(fmt.Sprint("maxSkew: ", pick(g, 1, 1, 1, 2)), "topologyKey: "+key, when,
+			"labelSelector: "+g.selector(name), g.revisionKeys("matchLabelKeys", kind, 20),
+			g.maybe(12, "nodeAffinityPolicy: Ignore"), g.maybe(30, "nodeTaintsPolicy: Honor"))+"}")
 	}
 	return "topologySpreadConstraints: [" + join(constraints...) + "]"
 }
@@ -220,11 +250,25 @@ func (g *generator) surroundings() {
 		g.app = append(g.app, object("apps/v1", "DaemonSet", "agent", strategy, g.template("agent", pick(g, "10m", "300m", "600m"))))
 	}
 	if g.chance(15) {
-		g.app = append(g.app, object("v1", "ResourceQuota", "team", "hard: {"+pick(g, fmt.Sprint("pods: ", 3+g.IntN(5)), fmt.Sprint("requests.cpu: ", 1+g.IntN(4)))+"}"))
+		g.app = append(
+			g.app,
+			object("v1", "ResourceQuota", "team",
+				"hard: {"+pick(g, fmt.Sprint("pods: ", 3+g.IntN(5)), fmt.Sprint("requests.cpu: ", 1+g.IntN(4)))+"}"),
+		)
 	}
-	if disruptive := g.scenario == finding.Drain || g.scenario == finding.ZoneLoss || g.scenario == finding.NodeLoss; !disruptive && g.chance(20) {
-		g.inventory = append(g.inventory, fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: old, labels: {release: shop}}, spec: {%s}}", join(
-			"nodeName: "+pick(g, g.nodes...), "containers: [{name: main, image: registry.example/main:1, resources: {requests: {cpu: "+pick(g, "10m", "500m")+"}}}]",
-			g.maybe(30, "affinity: {podAntiAffinity: {REQUIRED: [{topologyKey: %s, labelSelector: {matchLabels: {app: web}}}]}}", g.topologyKey()))))
+	if disruptive := g.scenario == finding.Drain || g.scenario == finding.ZoneLoss || g.scenario == finding.NodeLoss; !disruptive &&
+		g.chance(20) {
+		g.inventory = append(
+			g.inventory,
+			fmt.Sprintf("{apiVersion: v1, kind: Pod, metadata: {name: old, labels: {release: shop}}, spec: {%s}}", join(
+				"nodeName: "+pick(
+					g,
+					g.nodes...),
+				"containers: [{name: main, image: registry.example/main:1, resources: {requests: {cpu: "+pick(g, "10m", "500m")+"}}}]",
+				g.maybe(30,
+					"affinity: {podAntiAffinity: {REQUIRED: [{topologyKey: %s, labelSelector: {matchLabels: {app: web}}}]}}",
+					g.topologyKey()),
+			)),
+		)
 	}
 }

@@ -20,18 +20,18 @@ const (
 
 func podURL(pod *corev1.Pod) string { return collection("v1", "Pod", pod.Namespace) + "/" + pod.Name }
 
-// settle plays the kubelet until done says so, or until nothing has changed for the trial's patience. A pod that the
+// settle plays the kubelet until done says so, or until nothing has changed for the run's patience. A pod that the
 // scheduler has not yet answered is given longer, since on a busy machine silence is no refusal.
-func (tr *trial) settle(done func([]corev1.Pod) bool) bool {
+func (live *liveRun) settle(done func([]corev1.Pod) bool) bool {
 	last, since := "", time.Now()
 	for ; ; time.Sleep(60 * time.Millisecond) {
-		pods := list[corev1.Pod](tr.client, podsURL)
+		pods := list[corev1.Pod](live.client, podsURL)
 		var state strings.Builder
 		for i := range pods {
-			tr.tend(&pods[i])
+			live.tend(&pods[i])
 			fmt.Fprint(&state, pods[i].UID, pods[i].Spec.NodeName, pods[i].Status.Phase, len(pods[i].Status.Conditions))
 		}
-		patience := tr.patience
+		patience := live.patience
 		if slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
 			return pod.Status.Phase == corev1.PodPending && len(pod.Status.Conditions) == 0
 		}) {
@@ -55,7 +55,10 @@ func (c *client) tend(pod *corev1.Pod) {
 		c.deletePod(pod)
 	case pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending:
 		c.try(http.MethodPatch, podURL(pod)+"/status", fmt.Sprintf(
-			`{"metadata": {"uid": %q}, "status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True", "lastTransitionTime": "2020-01-01T00:00:00Z"}]}}`, pod.UID))
+			`{"metadata": {"uid": %q}, "status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True", `+
+				`"lastTransitionTime": "2020-01-01T00:00:00Z"}]}}`,
+			pod.UID,
+		))
 	}
 }
 
@@ -63,7 +66,8 @@ func (c *client) deletePod(pod *corev1.Pod) {
 	if len(pod.Finalizers) > 0 {
 		c.try(http.MethodPatch, podURL(pod), `{"metadata": {"finalizers": null}}`)
 	}
-	c.try(http.MethodDelete, podURL(pod), metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID}})
+	c.try(http.MethodDelete, podURL(pod),
+		metav1.DeleteOptions{GracePeriodSeconds: new(int64(0)), Preconditions: &metav1.Preconditions{UID: &pod.UID}})
 }
 
 // wipe deletes all that a case made. A controller may still be making pods, so it goes round until none is found.
@@ -96,7 +100,8 @@ func (c *client) deleteAll(apiVersion, kind string) (found bool) {
 			continue
 		}
 		url := collection(apiVersion, kind, object.Namespace) + "/" + object.Name
-		if found = true; len(object.Finalizers) > 0 {
+		found = true
+		if len(object.Finalizers) > 0 {
 			c.try(http.MethodPatch, url, `{"metadata": {"finalizers": null}}`)
 		}
 		c.try(http.MethodDelete, url, `{"gracePeriodSeconds": 0, "propagationPolicy": "Background"}`)

@@ -28,7 +28,8 @@ func TestControlPlane(t *testing.T) {
 	c := startCluster(t)
 	t.Log("Kubernetes", get[version.Info](c, "/version").GitVersion)
 	warmUp := testCase{scenario: finding.Install, app: []*manifest.Object{workloadtest.Object(t, "Deployment", "{}")},
-		inventory: workloadtest.Parse(t, "{apiVersion: speclint/v1, kind: Inventory, pools: [{name: first, count: 1, allocatable: {cpu: 1}}]}")}
+		inventory: workloadtest.Parse(t,
+			"{apiVersion: speclint/v1, kind: Inventory, pools: [{name: first, count: 1, allocatable: {cpu: 1}}]}")}
 	if !c.play(warmUp, 3*time.Minute).installed {
 		t.Fatal("the controllers or the scheduler do not answer")
 	}
@@ -80,7 +81,8 @@ func (c *client) checkCases(all []testCase) {
 			if !valid {
 				t.Fatalf("the inventory is not valid:\n%s", tc)
 			}
-			if tally[fmt.Sprint(tc.scenario, " ", p.verdicts.worst())]++; p.refused {
+			tally[fmt.Sprint(tc.scenario, " ", p.verdicts.worst())]++
+			if p.refused {
 				p.install = finding.Always
 			}
 			c.in(t).checkCase(tc, p)
@@ -116,7 +118,8 @@ func contradiction(p prediction, o observation) (surprise string, stuck bool) {
 	}
 	for _, key := range slices.Sorted(maps.Keys(o.succeeded)) {
 		if p.install == finding.Holds && belies(p.verdicts.of(key), o.succeeded[key]) {
-			return fmt.Sprintf("speclint says %s of the scenario %s, and success was %t", p.verdicts.of(key), key, o.succeeded[key]), !o.succeeded[key]
+			return fmt.Sprintf("speclint says %s of the scenario %s, and success was %t", p.verdicts.of(key), key,
+				o.succeeded[key]), !o.succeeded[key]
 		}
 	}
 	return "", false

@@ -24,7 +24,7 @@ type model struct {
 	// nodes ends with the spare ones, of which an autoscaler may add as many as growth.
 	nodes              []corev1.Node
 	firstSpare, growth int
-	members            []*member
+	workloads          []*modelWorkload
 	budgets            []budget
 	quota              corev1.ResourceList
 	// volumes counts the local volumes of each node. With zonal, volumes are made on demand and stay in their zone.
@@ -32,8 +32,8 @@ type model struct {
 	zonal   bool
 }
 
-// A member is a workload, or a pod of the inventory.
-type member struct {
+// A modelWorkload is a Deployment, StatefulSet or DaemonSet, or a pod of the inventory.
+type modelWorkload struct {
 	kind, name            string
 	replicas, maxReplicas int
 	template              corev1.PodTemplateSpec
@@ -53,8 +53,8 @@ type rules struct {
 	spreads                []spread
 }
 
-// A selection says of each member and revision whether a selector matches its pods.
-type selection [maxMembers][2]bool
+// A selection says of each workload and revision whether a selector matches its pods.
+type selection [maxWorkloads][2]bool
 
 // A term has the domain of each node, which is noDomain for a node that lacks the key.
 type term struct {
@@ -81,12 +81,12 @@ func newModel(tb testing.TB, c testCase) *model {
 	m.addSpares(c.pools(tb))
 	objects := slices.Concat(c.inventory, c.app)
 	for _, object := range objects {
-		m.addMember(tb, object)
+		m.addWorkload(tb, object)
 	}
 	for _, object := range objects {
 		m.addCondition(tb, object)
 	}
-	for _, w := range m.members {
+	for _, w := range m.workloads {
 		for n := range m.nodes {
 			selected, err := nodeaffinity.GetRequiredNodeAffinity(&corev1.Pod{Spec: w.template.Spec}).Match(&m.nodes[n])
 			must(tb, err)
@@ -114,15 +114,17 @@ func (m *model) addSpares(pools []pool) {
 
 func (m *model) exists(s *state, node int) bool { return node < m.firstSpare || s.added[node] }
 
-func (m *model) addMember(tb testing.TB, object *manifest.Object) {
+func (m *model) addWorkload(tb testing.TB, object *manifest.Object) {
 	tb.Helper()
-	w := &member{kind: object.Kind, name: object.Name}
+	w := &modelWorkload{kind: object.Kind, name: object.Name}
 	switch object.Kind {
 	case "Deployment":
 		spec := decode[appsv1.DeploymentSpec](tb, object, "spec")
 		bounds := valueOr(spec.Strategy.RollingUpdate, appsv1.RollingUpdateDeployment{})
-		w.template, w.replicas, w.recreate = spec.Template, int(valueOr(spec.Replicas, 1)), spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
-		w.maxSurge, w.unavailable = valueOr(bounds.MaxSurge, intstr.FromString("25%")), valueOr(bounds.MaxUnavailable, intstr.FromString("25%"))
+		w.template, w.replicas, w.recreate = spec.Template, int(
+			valueOr(spec.Replicas, 1)), spec.Strategy.Type == appsv1.RecreateDeploymentStrategyType
+		w.maxSurge, w.unavailable = valueOr(bounds.MaxSurge, intstr.FromString("25%")), valueOr(bounds.MaxUnavailable,
+			intstr.FromString("25%"))
 	case "StatefulSet":
 		spec := decode[appsv1.StatefulSetSpec](tb, object, "spec")
 		w.template, w.replicas = spec.Template, int(valueOr(spec.Replicas, 1))
@@ -130,7 +132,8 @@ func (m *model) addMember(tb testing.TB, object *manifest.Object) {
 	case "DaemonSet":
 		spec := decode[appsv1.DaemonSetSpec](tb, object, "spec")
 		bounds := valueOr(spec.UpdateStrategy.RollingUpdate, appsv1.RollingUpdateDaemonSet{})
-		w.template, w.maxSurge, w.unavailable = spec.Template, valueOr(bounds.MaxSurge, intstr.FromInt32(0)), valueOr(bounds.MaxUnavailable, intstr.FromInt32(1))
+		w.template, w.maxSurge, w.unavailable = spec.Template, valueOr(bounds.MaxSurge, intstr.FromInt32(0)), valueOr(
+			bounds.MaxUnavailable, intstr.FromInt32(1))
 	case "Pod":
 		w.template, w.replicas = decode[corev1.PodTemplateSpec](tb, object), 1
 	default:
@@ -142,7 +145,7 @@ func (m *model) addMember(tb testing.TB, object *manifest.Object) {
 			w.hostPort = port.HostPort
 		}
 	}
-	m.members = append(m.members, w)
+	m.workloads = append(m.workloads, w)
 }
 
 func (m *model) addCondition(tb testing.TB, object *manifest.Object) {
@@ -150,7 +153,7 @@ func (m *model) addCondition(tb testing.TB, object *manifest.Object) {
 	switch object.Kind {
 	case "HorizontalPodAutoscaler":
 		spec := decode[autoscalingv2.HorizontalPodAutoscalerSpec](tb, object, "spec")
-		for _, w := range m.members {
+		for _, w := range m.workloads {
 			if w.name == spec.ScaleTargetRef.Name {
 				w.replicas, w.maxReplicas = int(valueOr(spec.MinReplicas, 1)), int(spec.MaxReplicas)
 			}
@@ -163,12 +166,13 @@ func (m *model) addCondition(tb testing.TB, object *manifest.Object) {
 	case "StorageClass":
 		m.zonal = decode[storagev1.StorageClass](tb, object).Provisioner != "kubernetes.io/no-provisioner"
 	case "PersistentVolume":
-		m.volumes[decode[corev1.PersistentVolumeSpec](tb, object, "spec").NodeAffinity.Required.NodeSelectorTerms[0].MatchExpressions[0].Values[0]]++
+		terms := decode[corev1.PersistentVolumeSpec](tb, object, "spec").NodeAffinity.Required.NodeSelectorTerms
+		m.volumes[terms[0].MatchExpressions[0].Values[0]]++
 	}
 }
 
 // labels adds the hash that a controller gives the pods of each revision.
-func (w *member) labels(revision int) labels.Set {
+func (w *modelWorkload) labels(revision int) labels.Set {
 	set := labels.Set{}
 	maps.Copy(set, w.template.Labels)
 	switch hash := fmt.Sprint(w.name, revision); w.kind {
@@ -184,7 +188,7 @@ func (m *model) selection(tb testing.TB, stated *metav1.LabelSelector) (selects 
 	tb.Helper()
 	selector, err := metav1.LabelSelectorAsSelector(stated)
 	must(tb, err)
-	for i, w := range m.members {
+	for i, w := range m.workloads {
 		selects[i] = [2]bool{selector.Matches(w.labels(0)), selector.Matches(w.labels(1))}
 	}
 	return selects
@@ -195,7 +199,8 @@ func withKeys(selector *metav1.LabelSelector, own labels.Set, operator metav1.La
 	selector = selector.DeepCopy()
 	for _, key := range keys {
 		if value, ok := own[key]; ok {
-			selector.MatchExpressions = append(selector.MatchExpressions, metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
+			selector.MatchExpressions = append(selector.MatchExpressions,
+				metav1.LabelSelectorRequirement{Key: key, Operator: operator, Values: []string{value}})
 		}
 	}
 	return selector
@@ -211,12 +216,13 @@ func (m *model) domains(key string) []int {
 	return domains
 }
 
-func (m *model) rulesOf(tb testing.TB, w *member, revision int) (r rules) {
+func (m *model) rulesOf(tb testing.TB, w *modelWorkload, revision int) (r rules) {
 	tb.Helper()
 	own := w.labels(revision)
 	terms := func(stated []corev1.PodAffinityTerm) (all []term) {
 		for _, t := range stated {
-			selector := withKeys(withKeys(t.LabelSelector, own, metav1.LabelSelectorOpIn, t.MatchLabelKeys), own, metav1.LabelSelectorOpNotIn, t.MismatchLabelKeys)
+			selector := withKeys(withKeys(t.LabelSelector, own, metav1.LabelSelectorOpIn, t.MatchLabelKeys), own,
+				metav1.LabelSelectorOpNotIn, t.MismatchLabelKeys)
 			all = append(all, term{m.domains(t.TopologyKey), m.selection(tb, selector)})
 		}
 		return all
@@ -227,7 +233,10 @@ func (m *model) rulesOf(tb testing.TB, w *member, revision int) (r rules) {
 	for _, c := range w.template.Spec.TopologySpreadConstraints {
 		if c.WhenUnsatisfiable == corev1.DoNotSchedule {
 			r.spreads = append(r.spreads, spread{
-				term:    term{m.domains(c.TopologyKey), m.selection(tb, withKeys(c.LabelSelector, own, metav1.LabelSelectorOpIn, c.MatchLabelKeys))},
+				term: term{
+					m.domains(c.TopologyKey),
+					m.selection(tb, withKeys(c.LabelSelector, own, metav1.LabelSelectorOpIn, c.MatchLabelKeys)),
+				},
 				maxSkew: int(c.MaxSkew), minDomains: int(valueOr(c.MinDomains, 1)),
 				honorsAffinity: valueOr(c.NodeAffinityPolicy, "") != corev1.NodeInclusionPolicyIgnore,
 				honorsTaints:   valueOr(c.NodeTaintsPolicy, "") == corev1.NodeInclusionPolicyHonor,

@@ -53,7 +53,8 @@ func TestCheckerProperties(t *testing.T) {
 				same = same && after.verdicts[aliases().Replace(key)] == verdict
 			}
 			if !same {
-				t.Errorf("install %s and %v became install %s and %v:\n%s\n%s", before.install, before.verdicts, after.install, after.verdicts, c, other)
+				t.Errorf("install %s and %v became install %s and %v:\n%s\n%s", before.install, before.verdicts, after.install,
+					after.verdicts, c, other)
 			}
 		})
 	}
@@ -84,12 +85,13 @@ func disagreement(t *testing.T, c testCase) string {
 		}
 	}
 	for _, outcome := range p.failed {
-		counts := s.placed(slices.IndexFunc(s.members, func(w *member) bool { return w.name == outcome.Workload.Object.Name }))
-		alone := outcome.Verdict == finding.Always && len(s.members) == 1
+		counts := s.placed(slices.IndexFunc(s.workloads, func(w *modelWorkload) bool { return w.name == outcome.Workload.Object.Name }))
+		alone := outcome.Verdict == finding.Always && len(s.workloads) == 1
 		// A quota's fit is the pods that it admits, which the scheduler may then refuse.
 		admitted := s.quota != nil && outcome.Fit > slices.Max(counts)
 		if !admitted && (!slices.Contains(counts, outcome.Fit) || alone && outcome.Fit != slices.Max(counts)) {
-			return fmt.Sprintf("install: the checker says that %d of %s fit (%s), and the search ends with %v", outcome.Fit, outcome.Workload, outcome.Verdict, counts)
+			return fmt.Sprintf("install: the checker says that %d of %s fit (%s), and the search ends with %v", outcome.Fit,
+				outcome.Workload, outcome.Verdict, counts)
 		}
 	}
 	return ""
@@ -99,7 +101,7 @@ func disagreement(t *testing.T, c testCase) string {
 // in packing those. A DaemonSet comes first, and so is only at risk when it is rolled out.
 func (m *model) mayPackBadly(rolled string) bool {
 	var group, rest []int
-	for i, w := range m.members {
+	for i, w := range m.workloads {
 		if w.kind == "Deployment" || w.kind == "StatefulSet" || w.name == rolled {
 			rest = append(rest, i)
 		}
@@ -117,7 +119,7 @@ func (m *model) mayPackBadly(rolled string) bool {
 }
 
 func (m *model) couples(a, b int) bool {
-	w, other := m.members[a], m.members[b]
+	w, other := m.workloads[a], m.workloads[b]
 	terms := slices.Concat(w.rules[0].affinity, w.rules[0].antiAffinity)
 	for _, s := range w.rules[0].spreads {
 		terms = append(terms, s.term)
@@ -128,8 +130,8 @@ func (m *model) couples(a, b int) bool {
 
 // aliases turns round the alphabetical order of workloads, pools and zones.
 func aliases() *strings.Replacer {
-	return strings.NewReplacer("web", "alpha", "db", "kappa", "agent", "zeta", "pool0", "z0", "pool1", "y1", "pool2", "x2", "za", "q3", "zb", "q2", "zc", "q1",
-		"apiVersion", "apiVersion", "api", "omega")
+	return strings.NewReplacer("web", "alpha", "db", "kappa", "agent", "zeta", "pool0", "z0", "pool1", "y1", "pool2", "x2", "za",
+		"q3", "zb", "q2", "zc", "q1", "apiVersion", "apiVersion", "api", "omega")
 }
 
 // disguise renames a case's workloads, nodes and zones, and shuffles its pools and documents.

@@ -12,7 +12,7 @@ import (
 
 var maxStates = flag.Int("states", 2000, "the most states that the exhaustive search visits in a case; a larger case is passed over")
 
-// A search plays every run of choices of a model, and remembers nothing but the states that it has seen.
+// A search plays every run of choices of a model, and reworkloads nothing but the states that it has seen.
 type search struct {
 	*model
 	// left is the number of states that may still be visited. Once it is negative, no answer means anything.
@@ -25,7 +25,7 @@ func newSearch(tb testing.TB, c testCase) *search {
 	tb.Helper()
 	s := &search{model: newModel(tb, c), left: *maxStates}
 	var standing state
-	for i, w := range s.members {
+	for i, w := range s.workloads {
 		for n, node := range s.nodes {
 			if w.template.Spec.NodeName == node.Name {
 				standing.pods[i][0] = pod{phase: running, node: uint8(n)}
@@ -40,7 +40,7 @@ func newSearch(tb testing.TB, c testCase) *search {
 
 func (s *search) newRun() *run {
 	r := &run{model: s.model, rolling: nobody, draining: nobody}
-	for i, w := range s.members {
+	for i, w := range s.workloads {
 		r.want[i] = w.replicas
 		for n := range s.nodes {
 			if w.kind == "DaemonSet" && w.selected[n] && r.tolerates(i, n) {
@@ -56,13 +56,15 @@ func (s *search) ends(r *run, starts []state) (ends []state) {
 	seen := map[state]bool{}
 	for stack := slices.Clone(starts); len(stack) > 0 && s.left >= 0; {
 		current := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; seen[current] {
+		stack = stack[:len(stack)-1]
+		if seen[current] {
 			continue
 		}
 		seen[current] = true
 		s.left--
 		next := r.next(current)
-		if stack = append(stack, next...); len(next) == 0 {
+		stack = append(stack, next...)
+		if len(next) == 0 {
 			ends = append(ends, current)
 		}
 	}
@@ -71,7 +73,7 @@ func (s *search) ends(r *run, starts []state) (ends []state) {
 
 // succeeded reports whether a run that ends in s has done what it was for.
 func (r *run) succeeded(s state) bool {
-	for i, w := range r.members {
+	for i, w := range r.workloads {
 		current := s.pods[i].count(func(p pod) bool { return isRunning(p) && p.revision == r.revision(i) })
 		left := s.pods[i].count(func(p pod) bool { return isRunning(p) && int(p.node) == r.draining && w.kind != "DaemonSet" })
 		if left > 0 || r.draining == nobody && current < r.want[i] {
@@ -97,24 +99,24 @@ func (r *run) verdict(ends []state) finding.Verdict {
 
 func (s *search) install() finding.Verdict { return s.newRun().verdict(s.layouts) }
 
-// placed lists the counts that a member can end the install with.
-func (s *search) placed(member int) []int {
+// placed lists the counts that a workload can end the install with.
+func (s *search) placed(workload int) []int {
 	counts := map[int]bool{}
 	for _, layout := range s.layouts {
-		counts[layout.pods[member].count(isRunning)] = true
+		counts[layout.pods[workload].count(isRunning)] = true
 	}
 	return slices.Sorted(maps.Keys(counts))
 }
 
-func (s *search) rollout(member int) finding.Verdict {
+func (s *search) rollout(workload int) finding.Verdict {
 	r := s.newRun()
-	r.rolling = member
+	r.rolling = workload
 	return r.verdict(s.ends(r, s.layouts))
 }
 
 func (s *search) scale() finding.Verdict {
 	r := s.newRun()
-	for i, w := range s.members {
+	for i, w := range s.workloads {
 		r.want[i] = max(r.want[i], w.maxReplicas)
 	}
 	return r.verdict(s.ends(r, s.layouts))
@@ -124,7 +126,8 @@ func (s *search) scale() finding.Verdict {
 func (s *search) disrupt(name finding.Scenario) finding.Verdict {
 	key, _ := disruption(name)
 	domains := s.domains(key)
-	distinct := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(domains))), func(domain int) bool { return domain == noDomain })
+	distinct := slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(domains))),
+		func(domain int) bool { return domain == noDomain })
 	if len(distinct) < 2 && name != finding.Drain {
 		return finding.Holds
 	}
@@ -151,7 +154,7 @@ func (s *search) disrupt(name finding.Scenario) finding.Verdict {
 
 // withoutLost deletes the pods of the nodes that are gone. A DaemonSet's tolerate that, and stay.
 func (r *run) withoutLost(s state) state {
-	for i, w := range r.members {
+	for i, w := range r.workloads {
 		for w.kind != "DaemonSet" {
 			slot := slices.IndexFunc(s.pods[i][:], func(p pod) bool { return isRunning(p) && r.gone[p.node] })
 			if slot < 0 {
@@ -198,7 +201,7 @@ func (s *search) play(name finding.Scenario) verdicts {
 		return verdicts{"": s.scale()}
 	case finding.Rollout:
 		each := verdicts{}
-		for i, w := range s.members {
+		for i, w := range s.workloads {
 			if w.kind != "Pod" {
 				each[w.name] = s.rollout(i)
 			}
@@ -225,7 +228,7 @@ func TestSearchAgreesWithRecordedCases(t *testing.T) {
 		if found.worst() != recorded {
 			t.Errorf("%s: the search says %s, and the record %s", c.name, found.worst(), recorded)
 		}
-		for i, w := range s.members {
+		for i, w := range s.workloads {
 			if want, ok := c.Placed[w.kind+"/"+w.name]; ok && !slices.Equal(s.placed(i), want) {
 				t.Errorf("%s: the search can end with %v of %s, and the record with %v", c.name, s.placed(i), w.name, want)
 			}

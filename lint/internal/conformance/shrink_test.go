@@ -18,7 +18,8 @@ func shrink(c testCase, fails func(testCase) bool) testCase {
 		for _, side := range []*[]*manifest.Object{&c.app, &c.inventory} {
 			original := *side
 			for smaller := range reductions(original) {
-				if *side = smaller; fails(c) {
+				*side = smaller
+				if fails(c) {
 					original, shrunk = smaller, true
 					break
 				}
@@ -33,7 +34,8 @@ func shrink(c testCase, fails func(testCase) bool) testCase {
 func reductions(objects []*manifest.Object) iter.Seq[[]*manifest.Object] {
 	return func(yield func([]*manifest.Object) bool) {
 		for i, object := range objects {
-			if object.Kind != "Inventory" && object.Kind != "StorageClass" && object.Kind != "PersistentVolume" && !yield(slices.Delete(slices.Clone(objects), i, i+1)) {
+			if object.Kind != "Inventory" && object.Kind != "StorageClass" && object.Kind != "PersistentVolume" &&
+				!yield(slices.Delete(slices.Clone(objects), i, i+1)) {
 				return
 			}
 			for _, smaller := range smallerForms(object, object.Node(), nil) {
@@ -47,7 +49,8 @@ func reductions(objects []*manifest.Object) iter.Seq[[]*manifest.Object] {
 
 func smallerForms(object *manifest.Object, node *yaml.Node, path manifest.Path) (forms []*manifest.Object) {
 	optional := []string{
-		"affinity", "nodeAffinity", "podAffinity", "podAntiAffinity", "topologySpreadConstraints", "nodeSelector", "tolerations", "ports", "resources",
+		"affinity", "nodeAffinity", "podAffinity", "podAntiAffinity", "topologySpreadConstraints", "nodeSelector", "tolerations", "ports",
+		"resources",
 		"matchLabelKeys", "mismatchLabelKeys", "minDomains", "nodeAffinityPolicy", "nodeTaintsPolicy", "strategy", "updateStrategy",
 		"volumeClaimTemplates", "podManagementPolicy", "taints", "rack", "pods", "max",
 	}
@@ -72,5 +75,6 @@ func smallerForms(object *manifest.Object, node *yaml.Node, path manifest.Path) 
 
 // isCount leaves alone the count of a pool with a max, which would then need more spare nodes than the search has.
 func isCount(parent *yaml.Node, key string) bool {
-	return key == "count" && yamlfile.Lookup(parent, "max") == nil || slices.Contains([]string{"replicas", "minReplicas", "maxReplicas"}, key)
+	return key == "count" && yamlfile.Lookup(parent, "max") == nil ||
+		slices.Contains([]string{"replicas", "minReplicas", "maxReplicas"}, key)
 }

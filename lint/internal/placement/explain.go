@@ -14,9 +14,9 @@ import (
 // An Explanation says why a pod stays Pending.
 type Explanation struct {
 	Nodes int
-	// Refusals start with that of the nodes that came closest.
+	// Refusals groups the nodes by their reason. The nodes that passed the most filters come first.
 	Refusals []NodesRefusing
-	// Pools has the reason of each pool that could grow.
+	// Pools says, for each autoscaled pool, why no node is added to it.
 	Pools []PoolRefusing
 }
 
@@ -24,16 +24,16 @@ type Explanation struct {
 type NodesRefusing struct {
 	Refusal
 	Nodes int
-	// Example is one of them, Ready if any is, and Condition its condition.
+	// Example is one of the nodes, a Ready one if there is any. Condition is that node's condition.
 	Example   *cluster.Node
 	Condition Condition
-	// MostFree is the most that any of them has left of a resource that is Insufficient.
+	// MostFree is set for an Insufficient resource. It is the largest amount that one of the nodes has free.
 	MostFree int64
-	// Chosen says that the Example is Tainted and meets the pod's node selector and affinity.
+	// Chosen says that Example meets the pod's node selector and node affinity, so only its taint keeps the pod off.
 	Chosen bool
 }
 
-// Closer orders refusals from the nodes that came closest to taking the pod.
+// Closer sorts refusals so that the nodes that passed the most filters come first.
 func Closer(a, b NodesRefusing) int {
 	return cmp.Or(cmp.Compare(b.closeness(), a.closeness()), cmp.Compare(b.Nodes, a.Nodes))
 }
@@ -46,20 +46,20 @@ func (r NodesRefusing) closeness() int {
 	return 2 * int(r.Reason)
 }
 
-// A PoolRefusing is why an autoscaler adds no node to a pool. If the Reason is Fits, the pool is at its Limit, which is
-// a resource or else its max.
+// A PoolRefusing says why an autoscaler adds no node to a pool. If Reason is Fits, a new node would take the pod but the
+// pool has reached a limit. Limit then names the limited resource, or is empty for the pool's max.
 type PoolRefusing struct {
 	NodesRefusing
 	Pool  *cluster.Pool
 	Limit corev1.ResourceName
 }
 
-// Explain says why each node refuses another pod of kind k at the end of the layout.
+// Explain says why each node refuses another pod of type k at the end of the layout.
 func (l *Layout) Explain(k int) Explanation {
 	var e Explanation
 	m := l.model
-	p, fixed, filtered := m.At(l.end), m.board.nodeRefusals(m.kinds[k].Pod), map[*slot]Refusal{}
-	for s, nodes := range l.batches {
+	p, fixed, filtered := m.At(l.end), m.snapshot.nodeRefusals(m.podTypes[k].Pod), map[*nodeState]Refusal{}
+	for s, nodes := range l.finalNodes {
 		e.Nodes += len(nodes)
 		if reason := m.nodeReason(k, s, fixed(l.source(nodes[0]))); reason != Fits {
 			l.count(&e, k, nodes, s, Refusal{Reason: reason}, 0)
@@ -71,18 +71,18 @@ func (l *Layout) Explain(k int) Explanation {
 		}
 	}
 	slices.SortStableFunc(e.Refusals, Closer)
-	if m.options.Grow && !m.kinds[k].daemon {
-		for i := range m.board.pools {
-			e.Pools = append(e.Pools, m.explainPool(p, k, &m.board.pools[i], fixed))
+	if m.options.Grow && !m.podTypes[k].daemon {
+		for i := range m.snapshot.pools {
+			e.Pools = append(e.Pools, m.explainPool(p, k, &m.snapshot.pools[i], fixed))
 		}
 	}
 	return e
 }
 
-// nodeReason runs the filters that come before resources.
-func (m *Model) nodeReason(k int, s *slot, fixed Reason) Reason {
+// nodeReason runs the filters that the scheduler runs before NodeResourcesFit. fixed is the result of nodeRefusal.
+func (m *Model) nodeReason(k int, s *nodeState, fixed Reason) Reason {
 	switch {
-	case m.kinds[k].daemon && (fixed != Fits || s.pods[k] > 0):
+	case m.podTypes[k].daemon && (fixed != Fits || s.pods[k] > 0):
 		return PreFilterExcluded
 	case s.class.condition == Draining:
 		return Cordoned
@@ -94,14 +94,15 @@ func (m *Model) nodeReason(k int, s *slot, fixed Reason) Reason {
 	return fixed
 }
 
-// eachShortage reports each resource of which a node that holds these pods has too little for kind k, and whether there was any.
+// eachShortage calls report for each resource of which a node that holds pods has too little for a pod of type k. It returns
+// whether there was such a resource.
 func (m *Model) eachShortage(k int, pods []int, node int, report func(r Refusal, free int64)) (short bool) {
 	for r, name := range m.resources {
-		free := m.board.left(name, node)
-		for j, other := range m.kinds {
+		free := m.snapshot.left(name, node)
+		for j, other := range m.podTypes {
 			free -= other.request[r] * int64(pods[j])
 		}
-		if request := m.kinds[k].request[r]; request > max(0, free) {
+		if request := m.podTypes[k].request[r]; request > max(0, free) {
 			report(Refusal{Reason: Insufficient, Resource: name}, max(0, free))
 			short = true
 		}
@@ -109,7 +110,7 @@ func (m *Model) eachShortage(k int, pods []int, node int, report func(r Refusal,
 	return short
 }
 
-func (l *Layout) count(e *Explanation, k int, nodes []int, s *slot, r Refusal, free int64) {
+func (l *Layout) count(e *Explanation, k int, nodes []int, s *nodeState, r Refusal, free int64) {
 	if r.Reason == Fits {
 		return
 	}
@@ -124,43 +125,44 @@ func (l *Layout) count(e *Explanation, k int, nodes []int, s *slot, r Refusal, f
 		known.Example, known.Condition = l.Node(node), Ready
 	}
 	known.Nodes, known.MostFree = known.Nodes+len(nodes), max(known.MostFree, free)
-	if r.Reason == UntoleratedTaint && !known.Chosen && s.class.condition == Ready && l.model.kinds[k].nodes.refusal(l.Node(node)) == Fits {
+	if r.Reason == UntoleratedTaint && !known.Chosen && s.class.condition == Ready &&
+		l.model.podTypes[k].nodes.refusal(l.Node(node)) == Fits {
 		known.Chosen, known.Example, known.Condition = true, l.Node(node), Ready
 	}
 }
 
-// explainPool returns the refusal of the offer that came closest.
-func (m *Model) explainPool(p *CycleState, k int, pool *pool, fixed func(int) Reason) PoolRefusing {
+// explainPool says why a pool adds no node, by the reason of the offer that passed the most filters.
+func (m *Model) explainPool(cycle *CycleState, k int, pool *pool, fixed func(int) Reason) PoolRefusing {
 	closest := PoolRefusing{Pool: pool.Pool}
 	closest.Reason = PreFilterExcluded
 	consider := func(n int, r Refusal, free int64) {
-		offer := NodesRefusing{Refusal: r, Example: m.board.nodes[n].Node, MostFree: free}
-		offer.Chosen = r.Reason == UntoleratedTaint && m.kinds[k].nodes.refusal(offer.Example) == Fits
+		offer := NodesRefusing{Refusal: r, Example: m.snapshot.nodes[n].Node, MostFree: free}
+		offer.Chosen = r.Reason == UntoleratedTaint && m.podTypes[k].nodes.refusal(offer.Example) == Fits
 		if offer.closeness() > closest.closeness() || r == closest.Refusal && free > closest.MostFree {
 			closest.NodesRefusing = offer
 		}
 	}
-	offered := p.offered(k)
+	offered := cycle.offered(k)
 	for _, sizes := range offered {
 		if smallest := sizes[len(sizes)-1]; smallest.pool == pool {
-			r := p.newNodeRefusal(k, smallest, offered)
+			r := cycle.newNodeRefusal(k, smallest, offered)
 			if r.Reason == Fits {
-				_, limit := m.allowance(p.state, smallest)
+				_, limit := m.allowance(cycle.state, smallest)
 				return PoolRefusing{Pool: pool.Pool, Limit: limit}
 			}
 			consider(smallest.offer, r, 0)
 		}
 	}
-	nobody := make([]int, m.width)
+	empty := make([]int, m.width)
 	for _, c := range m.offers {
 		if c.pool != pool {
 			continue
 		}
-		n, s := c.offer, &slot{class: c, pods: nobody, count: make([]int, len(m.counters))}
+		n, s := c.offer, &nodeState{class: c, pods: empty, count: make([]int, len(m.counters))}
 		if reason := m.nodeReason(k, s, fixed(n)); reason != Fits {
 			consider(n, Refusal{Reason: reason}, 0)
-		} else if !m.eachShortage(k, nobody, n, func(r Refusal, free int64) { consider(n, r, free) }) && !c.usable[k] {
-			consider(n, p.refusal(k, s), 0)
+		} else if !m.eachShortage(k, empty, n, func(r Refusal, free int64) { consider(n, r, free) }) && !c.usable[k] {
+			consider(n, cycle.refusal(k, s), 0)
 		}
 	}
 	return closest

@@ -2,25 +2,27 @@ package placement
 
 import "slices"
 
-// affinityFilter is all of a pod's required affinity. A partner is a pod that matches every term.
+// This file models the Filter of kube-scheduler 1.34's InterPodAffinity plugin (interpodaffinity/filtering.go).
+
+// affinityFilter is all of a pod's required pod affinity. Only a pod that matches every term counts as a target.
 type affinityFilter struct {
 	terms    []term
-	partners []*counter // by term
-	// selfPartner lets the first pod of a group that selects itself start anywhere.
-	selfPartner bool
+	matching []*counter // by term
+	// matchesItself says that the pod is its own target. The first such pod may then go to any node that has the keys.
+	matchesItself bool
 }
 
 func selectsAll(terms []term, p *Pod, known namespaces) bool {
 	return !slices.ContainsFunc(terms, func(t term) bool { return !t.selects(p, known) })
 }
 
-func (m *Model) addAffinity(k *kind) {
-	partner := func(p *Pod) bool { return selectsAll(k.affinity, p, m.board.namespaces) }
-	f := &affinityFilter{selfPartner: partner(k.Pod)}
+func (m *Model) addAffinity(k *podType) {
+	isTarget := func(p *Pod) bool { return selectsAll(k.affinity, p, m.snapshot.namespaces) }
+	f := &affinityFilter{matchesItself: isTarget(k.Pod)}
 	for _, t := range k.affinity {
-		if m.board.knows(t.key) {
+		if m.snapshot.knows(t.key) {
 			topology := m.labelTopology(t.key)
-			f.terms, f.partners = append(f.terms, t), append(f.partners, m.addCounter(topology, partner))
+			f.terms, f.matching = append(f.terms, t), append(f.matching, m.addCounter(topology, isTarget))
 			k.needs = append(k.needs, topology)
 		}
 	}
@@ -29,60 +31,60 @@ func (m *Model) addAffinity(k *kind) {
 	}
 }
 
-func (f *affinityFilter) reads() []*counter { return f.partners }
+func (f *affinityFilter) reads() []*counter { return f.matching }
 
-func (f *affinityFilter) refusal(p *CycleState, s *slot) Refusal {
-	first := f.selfPartner && !slices.ContainsFunc(f.partners, func(c *counter) bool { return p.tally(c).total > 0 })
-	for i, c := range f.partners {
-		if !c.topology.has(s.class) || !first && p.near(c, s) == 0 {
+func (f *affinityFilter) refusal(cycle *CycleState, s *nodeState) Refusal {
+	first := f.matchesItself && !slices.ContainsFunc(f.matching, func(c *counter) bool { return cycle.countsOf(c).total > 0 })
+	for i, c := range f.matching {
+		if !c.topology.has(s.class) || !first && cycle.countInDomain(c, s) == 0 {
 			return Refusal{Reason: PodAffinityMismatch, Index: f.terms[i].index, Key: f.terms[i].key}
 		}
 	}
 	return Refusal{}
 }
 
-// exclusionFilter refuses the domains that hold a rival. A node that lacks the key is in no domain, so it passes.
-type exclusionFilter struct {
-	rivals *counter
-	why    Refusal
+// antiAffinityFilter refuses the domains that hold a matching pod. A node that lacks the key is in no domain, so it passes.
+type antiAffinityFilter struct {
+	matching *counter
+	why      Refusal
 }
 
-func (f *exclusionFilter) reads() []*counter { return []*counter{f.rivals} }
+func (f *antiAffinityFilter) reads() []*counter { return []*counter{f.matching} }
 
-func (f *exclusionFilter) refusal(p *CycleState, s *slot) Refusal {
-	if p.near(f.rivals, s) > 0 {
+func (f *antiAffinityFilter) refusal(cycle *CycleState, s *nodeState) Refusal {
+	if cycle.countInDomain(f.matching, s) > 0 {
 		return f.why
 	}
 	return Refusal{}
 }
 
-// addAntiAffinity keeps a kind from the pods that it avoids, and from those that avoid it.
-func (m *Model) addAntiAffinity(k *kind, others []*Pod) {
+// addAntiAffinity adds filters for both directions: the pod type's own terms, and other pods' terms that select it.
+func (m *Model) addAntiAffinity(k *podType, others []*Pod) {
 	if k.Spec.NodeName != "" {
 		return
 	}
-	known := m.board.namespaces
+	known := m.snapshot.namespaces
 	for _, t := range k.antiAffinity {
-		if m.board.knows(t.key) {
-			rivals := m.addCounter(m.labelTopology(t.key), func(p *Pod) bool { return t.selects(p, known) })
-			k.filters = append(k.filters, &exclusionFilter{rivals, Refusal{Reason: AntiAffinityMismatch, Index: t.index, Key: t.key}})
+		if m.snapshot.knows(t.key) {
+			matching := m.addCounter(m.labelTopology(t.key), func(p *Pod) bool { return t.selects(p, known) })
+			k.filters = append(k.filters, &antiAffinityFilter{matching, Refusal{Reason: AntiAffinityMismatch, Index: t.index, Key: t.key}})
 		}
 	}
 	var keys []string
 	for _, other := range others {
 		for _, t := range other.antiAffinity {
-			if !slices.Contains(keys, t.key) && m.board.knows(t.key) && t.selects(k.Pod, known) {
+			if !slices.Contains(keys, t.key) && m.snapshot.knows(t.key) && t.selects(k.Pod, known) {
 				keys = append(keys, t.key)
 			}
 		}
 	}
 	for _, key := range keys {
-		rivals := m.addCounter(m.labelTopology(key), func(p *Pod) bool { return m.board.Repels(p, k.Pod, key) })
-		k.filters = append(k.filters, &exclusionFilter{rivals, Refusal{Reason: ExistingAntiAffinity, Key: key}})
+		matching := m.addCounter(m.labelTopology(key), func(p *Pod) bool { return m.snapshot.AntiAffinityExcludes(p, k.Pod, key) })
+		k.filters = append(k.filters, &antiAffinityFilter{matching, Refusal{Reason: ExistingAntiAffinity, Key: key}})
 	}
 }
 
-// Repels reports whether a pod's anti-affinity keeps another out of its domain of a key.
-func (b *Snapshot) Repels(p, other *Pod, key string) bool {
-	return slices.ContainsFunc(p.antiAffinity, func(t term) bool { return t.key == key && t.selects(other, b.namespaces) })
+// AntiAffinityExcludes reports whether p has a required anti-affinity term with this topology key that selects other.
+func (s *Snapshot) AntiAffinityExcludes(p, other *Pod, key string) bool {
+	return slices.ContainsFunc(p.antiAffinity, func(t term) bool { return t.key == key && t.selects(other, s.namespaces) })
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/speclint/speclint/lint/internal/cluster"
 )
 
+// This file models the plugins of kube-scheduler 1.34 that read only the node: NodeUnschedulable, NodeName, TaintToleration
+// and NodeAffinity.
+
 // nodeChoice is a pod's nodeSelector and required node affinity.
 type nodeChoice struct {
 	selector map[string]string
@@ -54,7 +57,7 @@ func (p *Pod) Unmet(n *cluster.Node) string {
 	return ""
 }
 
-// A nodeSelector is that of a node affinity or a volume. A nil one matches every node.
+// A nodeSelector is a parsed required node affinity, of a pod or of a volume. A nil one matches every node.
 type nodeSelector struct {
 	source *corev1.NodeSelector
 	parsed *nodeaffinity.LazyErrorNodeSelector
@@ -89,15 +92,15 @@ func (s *nodeSelector) matches(n *cluster.Node) bool {
 	}
 	parsed := s.parsed
 	if s.reads(n.Unknown...) {
-		parsed = nodeaffinity.NewLazyErrorNodeSelector(granting(s.source, n.Unknown))
+		parsed = nodeaffinity.NewLazyErrorNodeSelector(withUnknownLabelsMet(s.source, n.Unknown))
 	}
 	// A term that cannot be parsed matches no node, for the scheduler too.
 	matches, _ := parsed.Match(&corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: n.Name, Labels: n.Labels}})
 	return matches
 }
 
-// granting rewrites a selector so that its requirements on unknown labels, which are absent from a node's, are met.
-func granting(selector *corev1.NodeSelector, unknown []string) *corev1.NodeSelector {
+// withUnknownLabelsMet rewrites a selector so that its requirements on unknown labels, which are absent from a node's, are met.
+func withUnknownLabelsMet(selector *corev1.NodeSelector, unknown []string) *corev1.NodeSelector {
 	selector = selector.DeepCopy()
 	for _, t := range selector.NodeSelectorTerms {
 		for i, r := range t.MatchExpressions {
@@ -140,14 +143,15 @@ func (p *Pod) Untolerated(taints []corev1.Taint) (corev1.Taint, bool) {
 // ToleratesCordon reports whether the pod can go back to the node that it was drained from.
 func (p *Pod) ToleratesCordon() bool { return p.tolerates(cordonTaints) }
 
-// nodeRefusal runs the filters that read nothing but the node. For a DaemonSet they say where a pod is wanted.
-func (b *Snapshot) nodeRefusal(p *Pod, n *cluster.Node) Reason {
+// nodeRefusal runs the filters that read nothing but the node. For a DaemonSet's pod, they also decide on which nodes the
+// DaemonSet controller creates one.
+func (s *Snapshot) nodeRefusal(p *Pod, n *cluster.Node) Reason {
 	switch {
 	case p.daemon && n.NoDaemonSets:
 		return PreFilterExcluded
 	case n.Cordoned && !p.ToleratesCordon():
 		return Cordoned
-	case p.Spec.NodeName != "" && p.Spec.NodeName != n.Name && !b.cluster.Assumed:
+	case p.Spec.NodeName != "" && p.Spec.NodeName != n.Name && !s.cluster.Assumed:
 		return WrongName
 	case !p.tolerates(n.Taints):
 		return UntoleratedTaint
@@ -155,26 +159,27 @@ func (b *Snapshot) nodeRefusal(p *Pod, n *cluster.Node) Reason {
 	return p.nodes.refusal(n)
 }
 
-// nodeRefusals returns nodeRefusal as a function of a node's number, worked out once for each shape where that is enough.
-func (b *Snapshot) nodeRefusals(p *Pod) func(node int) Reason {
+// nodeRefusals returns nodeRefusal as a function of a node's number. It caches the answer for each shape, unless the pod
+// selects nodes by name.
+func (s *Snapshot) nodeRefusals(p *Pod) func(node int) Reason {
 	if p.namesNodes() {
-		return func(node int) Reason { return b.nodeRefusal(p, b.nodes[node].Node) }
+		return func(node int) Reason { return s.nodeRefusal(p, s.nodes[node].Node) }
 	}
-	known, reasons := make([]bool, b.shapes), make([]Reason, b.shapes)
+	known, reasons := make([]bool, s.shapes), make([]Reason, s.shapes)
 	return func(node int) Reason {
-		n := &b.nodes[node]
+		n := &s.nodes[node]
 		if !known[n.shape] {
-			known[n.shape], reasons[n.shape] = true, b.nodeRefusal(p, n.Node)
+			known[n.shape], reasons[n.shape] = true, s.nodeRefusal(p, n.Node)
 		}
 		return reasons[n.shape]
 	}
 }
 
-// eligible lists the nodes and offers that nodeRefusal leaves.
-func (b *Snapshot) eligible(p *Pod) []int {
+// eligible lists the nodes and offers that pass nodeRefusal.
+func (s *Snapshot) eligible(p *Pod) []int {
 	var nodes []int
-	refusal := b.nodeRefusals(p)
-	for n := range b.nodes {
+	refusal := s.nodeRefusals(p)
+	for n := range s.nodes {
 		if refusal(n) == Fits {
 			nodes = append(nodes, n)
 		}

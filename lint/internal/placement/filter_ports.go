@@ -7,6 +7,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
+// This file models kube-scheduler 1.34's NodePorts plugin (nodeports/node_ports.go).
+
 const anyAddress = "0.0.0.0"
 
 type hostPort struct {
@@ -45,9 +47,9 @@ func (p hostPort) clashes(other hostPort) bool {
 		(p.address == other.address || p.address == anyAddress || other.address == anyAddress)
 }
 
-// clashes reports whether a pod on the node holds a port that kind k needs.
-func (m *Model) clashes(s *slot, k int) bool {
-	return s.class.residents.portTaken[k] || slices.ContainsFunc(m.kinds[k].clashes, func(j int) bool { return s.pods[j] > 0 })
+// clashes reports whether a pod on the node holds a port that pod type k needs.
+func (m *Model) clashes(s *nodeState, k int) bool {
+	return s.class.existing.portTaken[k] || slices.ContainsFunc(m.podTypes[k].clashes, func(j int) bool { return s.pods[j] > 0 })
 }
 
 // HostPort returns the first port that the pod holds on its node.

@@ -11,11 +11,13 @@ import (
 	"github.com/speclint/speclint/lint/internal/cluster"
 )
 
+// This file models the Filter of kube-scheduler 1.34's PodTopologySpread plugin (podtopologyspread/filtering.go).
+
 // A spread is a topology spread constraint.
 type spread struct {
 	term
-	maxSkew, minDomains         int
-	honorAffinity, honorsTaints bool
+	maxSkew, minDomains          int
+	honorsAffinity, honorsTaints bool
 	// self is 1 if the pod matches its own selector, and else 0.
 	self int
 }
@@ -34,11 +36,11 @@ func spreadOf(owner *cluster.Pod, i int) spread {
 	c := &owner.Spec.TopologySpreadConstraints[i]
 	selector := withOwnLabels(selectorOf(c.LabelSelector), owner, c.MatchLabelKeys, selection.In)
 	s := spread{
-		term:          term{index: i, key: c.TopologyKey, selector: selector, namespaces: []string{owner.Namespace}},
-		maxSkew:       int(c.MaxSkew),
-		minDomains:    int(ptr.Deref(c.MinDomains, 1)),
-		honorAffinity: ptr.Deref(c.NodeAffinityPolicy, corev1.NodeInclusionPolicyHonor) == corev1.NodeInclusionPolicyHonor,
-		honorsTaints:  ptr.Deref(c.NodeTaintsPolicy, corev1.NodeInclusionPolicyIgnore) == corev1.NodeInclusionPolicyHonor,
+		term:           term{index: i, key: c.TopologyKey, selector: selector, namespaces: []string{owner.Namespace}},
+		maxSkew:        int(c.MaxSkew),
+		minDomains:     int(ptr.Deref(c.MinDomains, 1)),
+		honorsAffinity: ptr.Deref(c.NodeAffinityPolicy, corev1.NodeInclusionPolicyHonor) == corev1.NodeInclusionPolicyHonor,
+		honorsTaints:   ptr.Deref(c.NodeTaintsPolicy, corev1.NodeInclusionPolicyIgnore) == corev1.NodeInclusionPolicyHonor,
 	}
 	if selector.Matches(labels.Set(owner.Labels)) {
 		s.self = 1
@@ -55,18 +57,18 @@ type spreadFilter struct {
 	matching *counter
 }
 
-func (m *Model) addSpreads(k *kind) {
+func (m *Model) addSpreads(k *podType) {
 	var keys []string
 	for i := range k.spreads {
 		s := &k.spreads[i]
-		if !m.board.knows(s.key) {
+		if !m.snapshot.knows(s.key) {
 			continue
 		}
 		keys = append(keys, s.key)
 		f := &spreadFilter{spread: s, pod: k.Pod}
 		f.matching = m.addCounter(m.labelTopology(s.key), func(p *Pod) bool {
 			// A DaemonSet's pod is tied to its node by affinity. Where that is honoured, it leaves one domain and no skew.
-			return (!k.daemon || !s.honorAffinity) && s.selects(p, m.board.namespaces)
+			return (!k.daemon || !s.honorsAffinity) && s.selects(p, m.snapshot.namespaces)
 		})
 		f.matching.spread = f
 		f.matching.eligible = func(n *cluster.Node) bool { return f.eligible(n, keys) }
@@ -75,31 +77,32 @@ func (m *Model) addSpreads(k *kind) {
 	}
 }
 
-// eligible reports whether a node and its pods count. It needs the keys of all the pod's constraints.
+// eligible reports whether a node, and the pods on it, count toward the skew. As in the scheduler, the node must have the
+// topology keys of all the pod's constraints, not only of this one.
 func (f *spreadFilter) eligible(n *cluster.Node, keys []string) bool {
 	lacks := func(key string) bool { _, ok := n.Labels[key]; return !ok }
 	return !slices.ContainsFunc(keys, lacks) &&
-		(!f.honorAffinity || f.pod.nodes.refusal(n) == Fits) &&
+		(!f.honorsAffinity || f.pod.nodes.refusal(n) == Fits) &&
 		f.admits(n.Taints) && (!n.Cordoned || f.admits(cordonTaints))
 }
 
-// admits reports whether a node with these taints can count.
+// admits reports whether nodeTaintsPolicy lets a node with these taints count.
 func (f *spreadFilter) admits(taints []corev1.Taint) bool {
 	return !f.honorsTaints || f.pod.tolerates(taints)
 }
 
 func (f *spreadFilter) reads() []*counter { return []*counter{f.matching} }
 
-func (f *spreadFilter) refusal(p *CycleState, s *slot) Refusal {
+func (f *spreadFilter) refusal(cycle *CycleState, s *nodeState) Refusal {
 	if !f.matching.topology.has(s.class) {
 		return Refusal{Reason: MissingLabel, Index: f.index, Key: f.key}
 	}
-	t := p.tally(f.matching)
-	least, few := t.least, t.domains < f.minDomains
+	t := cycle.countsOf(f.matching)
+	least, few := t.globalMin, t.domains < f.minDomains
 	if few {
 		least = 0
 	}
-	if p.near(f.matching, s)+f.self-least > f.maxSkew {
+	if cycle.countInDomain(f.matching, s)+f.self-least > f.maxSkew {
 		return Refusal{Reason: MaxSkewExceeded, Index: f.index, Key: f.key, FewDomains: few && f.minDomains > 1}
 	}
 	return Refusal{}

@@ -35,17 +35,18 @@ func fourNodes() *cluster.Cluster {
 		if name != "x" {
 			labels["zone"] = name[:1]
 		}
-		c.Nodes = append(c.Nodes, cluster.Node{Name: name, Shape: cluster.Shape{Labels: labels, Allocatable: cluster.Resources{"pods": 10, "cpu": 1000}}})
+		c.Nodes = append(c.Nodes,
+			cluster.Node{Name: name, Shape: cluster.Shape{Labels: labels, Allocatable: cluster.Resources{"pods": 10, "cpu": 1000}}})
 	}
 	return c
 }
 
-// takers returns the nodes that take the first pod of a kind.
+// takers returns the nodes that take the first pod of a pod type.
 func takers(b *Snapshot, pod *cluster.Pod) string {
 	m := b.Compile([]Demand{{Pod: NewPod(pod, nil, false), Most: 1}}, Options{})
 	var names []string
 	for _, move := range m.At(m.Start()).Placements(nil, 0) {
-		for _, n := range slices.Concat(move.from.class.batches...) {
+		for _, n := range slices.Concat(move.from.class.nodeSets...) {
 			names = append(names, b.nodes[n].Name)
 		}
 	}
@@ -54,36 +55,41 @@ func takers(b *Snapshot, pod *cluster.Pod) string {
 }
 
 func TestFilters(t *testing.T) {
-	type resident struct{ node, namespace, labels, spec string }
+	type existingPod struct{ node, namespace, labels, spec string }
 	required := func(kind string, terms ...string) string {
 		return fmt.Sprintf("affinity: {%s: {requiredDuringSchedulingIgnoredDuringExecution: [{%s}]}}", kind, strings.Join(terms, "}, {"))
 	}
 	spread := func(fields ...string) string {
-		return "topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, " + strings.Join(fields, "}, {maxSkew: 1, whenUnsatisfiable: DoNotSchedule, ") + "}]"
+		return "topologySpreadConstraints: [{maxSkew: 1, whenUnsatisfiable: DoNotSchedule, " + strings.Join(fields,
+			"}, {maxSkew: 1, whenUnsatisfiable: DoNotSchedule, ") + "}]"
 	}
 	const (
-		web, db = "topologyKey: zone, labelSelector: {matchLabels: {app: web}}", "topologyKey: zone, labelSelector: {matchLabels: {app: db}}"
-		port    = "name: c, ports: [{containerPort: 80, hostPort: 80}]"
+		web  = "topologyKey: zone, labelSelector: {matchLabels: {app: web}}"
+		db   = "topologyKey: zone, labelSelector: {matchLabels: {app: db}}"
+		port = "name: c, ports: [{containerPort: 80, hostPort: 80}]"
 	)
-	webOnA, dbOnA := []resident{{"a1", "shop", "app: web, rev: old", ""}}, []resident{{"a1", "shop", "app: db", ""}}
-	elsewhere := []resident{{"a1", "other", "app: web", ""}}
+	webOnA, dbOnA := []existingPod{{"a1", "shop", "app: web, rev: old", ""}}, []existingPod{{"a1", "shop", "app: db", ""}}
+	elsewhere := []existingPod{{"a1", "other", "app: web", ""}}
 	for _, test := range []struct {
-		name      string
-		residents []resident
-		spec      string
-		want      string
+		name         string
+		existingPods []existingPod
+		spec         string
+		want         string
 	}{
 		{"anti-affinity spares a node without the key", webOnA, required("podAntiAffinity", web), "b1 x"},
 		{"anti-affinity looks in its own namespace", elsewhere, required("podAntiAffinity", web), "a1 a2 b1 x"},
-		{"anti-affinity looks in the namespaces that it lists", elsewhere, required("podAntiAffinity", web+", namespaces: [other]"), "b1 x"},
+		{"anti-affinity looks in the namespaces that it lists", elsewhere, required("podAntiAffinity", web+", namespaces: [other]"),
+			"b1 x"},
 		{"a listed namespace replaces its own", webOnA, required("podAntiAffinity", web+", namespaces: [other]"), "a1 a2 b1 x"},
 		{"an empty namespaceSelector selects all", elsewhere, required("podAntiAffinity", web+", namespaceSelector: {}"), "b1 x"},
-		{"namespaceSelector reads labels", elsewhere, required("podAntiAffinity", web+", namespaceSelector: {matchLabels: {team: x}}"), "b1 x"},
-		{"namespaceSelector reads the name", elsewhere, required("podAntiAffinity", web+", namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop}}"), "a1 a2 b1 x"},
+		{"namespaceSelector reads labels", elsewhere, required("podAntiAffinity", web+", namespaceSelector: {matchLabels: {team: x}}"),
+			"b1 x"},
+		{"namespaceSelector reads the name", elsewhere,
+			required("podAntiAffinity", web+", namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: shop}}"), "a1 a2 b1 x"},
 		{"matchLabelKeys spares another revision", webOnA, required("podAntiAffinity", web+", matchLabelKeys: [rev]"), "a1 a2 b1 x"},
 		{"mismatchLabelKeys avoids another revision", webOnA, required("podAntiAffinity", web+", mismatchLabelKeys: [rev]"), "b1 x"},
 		{"a term with no selector selects nothing", webOnA, required("podAntiAffinity", "topologyKey: zone"), "a1 a2 b1 x"},
-		{"a resident's anti-affinity is heeded", []resident{{"b1", "shop", "", required("podAntiAffinity", web)}}, "", "a1 a2 x"},
+		{"an existing pod's anti-affinity is heeded", []existingPod{{"b1", "shop", "", required("podAntiAffinity", web)}}, "", "a1 a2 x"},
 		{"affinity follows its partner", dbOnA, required("podAffinity", db), "a1 a2"},
 		{"the first of its own group needs only the key", nil, required("podAffinity", web), "a1 a2 b1"},
 		{"the second of its own group follows", webOnA, required("podAffinity", web), "a1 a2"},
@@ -97,20 +103,23 @@ func TestFilters(t *testing.T) {
 		{"spread counts them when told to", webOnA, spread(web+", nodeAffinityPolicy: Ignore") + ", nodeSelector: {zone: a}", ""},
 		{
 			"a node that lacks one key is a domain of no constraint",
-			[]resident{{"a1", "shop", "app: web", ""}, {"a2", "shop", "app: web", ""}, {"b1", "shop", "app: web", ""}},
+			[]existingPod{{"a1", "shop", "app: web", ""}, {"a2", "shop", "app: web", ""}, {"b1", "shop", "app: web", ""}},
 			spread(web, "topologyKey: kubernetes.io/hostname, labelSelector: {matchLabels: {app: web}}"), "b1",
 		},
-		{"a sidecar holds its port", []resident{{"x", "other", "", "initContainers: [{restartPolicy: Always, " + port + "}]"}}, "containers: [{" + port + "}]", "a1 a2 b1"},
-		{"an init container does not", []resident{{"x", "other", "", "initContainers: [{" + port + "}]"}}, "containers: [{" + port + "}]", "a1 a2 b1 x"},
-		{"a pod that asks for no CPU fits a node that is overcommitted", []resident{{"x", "other", "", "overhead: {cpu: 2}"}}, "", "a1 a2 b1 x"},
+		{"a sidecar holds its port", []existingPod{{"x", "other", "", "initContainers: [{restartPolicy: Always, " + port + "}]"}},
+			"containers: [{" + port + "}]", "a1 a2 b1"},
+		{"an init container does not", []existingPod{{"x", "other", "", "initContainers: [{" + port + "}]"}},
+			"containers: [{" + port + "}]", "a1 a2 b1 x"},
+		{"a pod that asks for no CPU fits a node that is overcommitted", []existingPod{{"x", "other", "", "overhead: {cpu: 2}"}}, "",
+			"a1 a2 b1 x"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			c := fourNodes()
-			for _, r := range test.residents {
+			for _, r := range test.existingPods {
 				c.Pods = append(c.Pods, cluster.BoundPod{Pod: testPod(t, r.namespace, r.labels, r.spec), Node: r.node})
 			}
-			board := NewSnapshot(c).WithNamespaces(map[string]map[string]string{"other": {"team": "x"}})
-			if got := takers(board, testPod(t, "shop", "app: web, rev: new", test.spec)); got != test.want {
+			snapshot := NewSnapshot(c).WithNamespaces(map[string]map[string]string{"other": {"team": "x"}})
+			if got := takers(snapshot, testPod(t, "shop", "app: web, rev: new", test.spec)); got != test.want {
 				t.Errorf("taken by %q, want %q", got, test.want)
 			}
 		})
@@ -119,7 +128,7 @@ func TestFilters(t *testing.T) {
 
 func TestStatesDoNotGrowWithTheCluster(t *testing.T) {
 	pod := NewPod(testPod(t, "shop", "app: web", "overhead: {cpu: 300m}"), nil, false)
-	game := Transitions{Moves: func(moves []Move, p *CycleState) []Move {
+	transitions := Transitions{Moves: func(moves []Move, p *CycleState) []Move {
 		if p.Count(0) == 4 {
 			return moves
 		}
@@ -128,7 +137,8 @@ func TestStatesDoNotGrowWithTheCluster(t *testing.T) {
 	for _, nodes := range []int{4, 4000} {
 		c := &cluster.Cluster{Nodes: slices.Repeat(fourNodes().Nodes[:1], nodes)}
 		m, ends := NewSnapshot(c).Compile([]Demand{{Pod: pod, Most: 4}}, Options{}), 0
-		m.Explorer(game, NewStepLimit(t.Context(), 1000, new(atomic.Int64))).Explore(m.Start(), func(*Trace) bool { ends++; return true })
+		m.NewExplorer(transitions, NewStepLimit(t.Context(), 1000, new(atomic.Int64))).
+			Explore(m.Start(), func(*Trace) bool { ends++; return true })
 		if ends != 4 { // 3+1, 2+2, 2+1+1 and 1+1+1+1
 			t.Errorf("%d nodes settle in %d ways, want 4", nodes, ends)
 		}

@@ -10,13 +10,18 @@ import (
 	"github.com/speclint/speclint/lint/internal/workload"
 )
 
-// A claim is a PersistentVolumeClaim that pods share, or those of one volumeClaimTemplate. Binding one leaves a mark
-// on the node that outlasts the pod, and so holds its replacement to the volume's domain.
+// This file models kube-scheduler 1.34's VolumeBinding plugin (volumebinding/binder.go), and the check of ReadWriteOncePod
+// in its VolumeRestrictions plugin.
+
+// A claim is one PersistentVolumeClaim, or all the claims of one volumeClaimTemplate.
+//
+// When a pod binds a claim, that is counted in the node's state. The count stays when the pod is deleted, and so restricts
+// the pod's replacement to the volume's zone or node.
 type claim struct {
 	workload.Volume
-	users []int // kinds
-	// mark is the claim's place in a slot's pods, or none if it does not matter where the claim was bound.
-	mark int
+	users []int // pod types
+	// boundEntry is the index in nodeState.pods at which bindings are counted, or none if their place never matters.
+	boundEntry int
 }
 
 type claimKey struct {
@@ -39,15 +44,16 @@ func (c *claim) zonal() bool {
 	return slices.ContainsFunc(c.Supplies, func(s *workload.Supply) bool { return s.Zonal })
 }
 
-// drawsOn reports whether each volume that c could bind to is one of other's.
-func (c *claim) drawsOn(other *claim) bool {
-	return len(c.Supplies) > 0 && !slices.ContainsFunc(c.Supplies, func(s *workload.Supply) bool { return !slices.Contains(other.Supplies, s) })
+// bindsWithin reports whether other could bind to every volume that c could bind to.
+func (c *claim) bindsWithin(other *claim) bool {
+	return len(c.Supplies) > 0 &&
+		!slices.ContainsFunc(c.Supplies, func(s *workload.Supply) bool { return !slices.Contains(other.Supplies, s) })
 }
 
-// addClaims finds the kinds' claims, and gives a mark to each that has a choice of places or of volumes.
+// addClaims collects the claims of all pod types. A claim whose volume could be in several places gets a boundEntry.
 func (m *Model) addClaims() {
 	byKey := map[claimKey]*claim{}
-	for i, k := range m.kinds {
+	for i, k := range m.podTypes {
 		k.claims = make([]*claim, len(k.volumes))
 		for v, volume := range k.volumes {
 			key := claimKey{name: volume.Claim}
@@ -58,7 +64,7 @@ func (m *Model) addClaims() {
 				continue
 			}
 			if byKey[key] == nil {
-				byKey[key] = &claim{Volume: volume, mark: none}
+				byKey[key] = &claim{Volume: volume, boundEntry: none}
 				m.claims = append(m.claims, byKey[key])
 			}
 			k.claims[v] = byKey[key]
@@ -66,10 +72,10 @@ func (m *Model) addClaims() {
 		}
 	}
 	for _, c := range m.claims {
-		contested := slices.ContainsFunc(m.claims, func(other *claim) bool { return other != c && c.drawsOn(other) })
+		contested := slices.ContainsFunc(m.claims, func(other *claim) bool { return other != c && c.bindsWithin(other) })
 		settled := c.Claim != "" && len(c.Supplies) == 1 && !contested
 		if !c.Ephemeral && (c.zonal() || !c.provisioned() && !settled) {
-			c.mark = m.width
+			c.boundEntry = m.width
 			m.width++
 		}
 	}
@@ -79,31 +85,32 @@ type volumeFilter struct {
 	*claim
 	index    int
 	topology *topology
-	// bound counts the claim's marks, and attached its pods. They are nil for a claim with no mark.
+	// bound counts the bound claims in each domain, and attached counts the pods that use them. Both are nil for a claim
+	// with no boundEntry.
 	bound, attached *counter
-	// taken counts the volumes that are gone from a limited stock, of which volumes has the number in each domain.
+	// For pre-provisioned volumes: volumes is their number in each domain, and taken counts those that are bound.
 	taken   *counter
 	volumes []int
 }
 
-func (m *Model) addVolumes(k *kind) {
+func (m *Model) addVolumes(k *podType) {
 	for v, c := range k.claims {
 		if c == nil {
 			continue
 		}
 		if c.Mode == corev1.ReadWriteOncePod && c.Claim != "" {
 			anywhere := m.addTopology(&topology{domainOf: func(int) int { return 0 }, domains: 1})
-			k.filters = append(k.filters, &exclusionFilter{m.countOf(anywhere, c.users...), Refusal{Reason: VolumeInUse, Index: v}})
+			k.filters = append(k.filters, &antiAffinityFilter{m.countOf(anywhere, c.users...), Refusal{Reason: VolumeInUse, Index: v}})
 		}
 		f := &volumeFilter{claim: c, index: v}
 		if c.provisioned() {
 			f.topology = m.provisionedTopology(c)
 		} else {
-			f.topology, f.volumes = m.stockTopology(c)
+			f.topology, f.volumes = m.existingVolumesTopology(c)
 			f.taken = m.takenFrom(c, f.topology)
 		}
-		if c.mark != none {
-			f.bound, f.attached = m.countOf(f.topology, c.mark), m.countOf(f.topology, c.users...)
+		if c.boundEntry != none {
+			f.bound, f.attached = m.countOf(f.topology, c.boundEntry), m.countOf(f.topology, c.users...)
 			k.binds = append(k.binds, f)
 		}
 		k.needs = append(k.needs, f.topology)
@@ -111,16 +118,16 @@ func (m *Model) addVolumes(k *kind) {
 	}
 }
 
-// takenFrom counts the claims that use up c's stock. It is nil if none can, c's own included.
+// takenFrom returns a counter of the claims that use up the pre-provisioned volumes of c. It is nil if no claim can.
 func (m *Model) takenFrom(c *claim, t *topology) *counter {
 	var takers []int
 	for _, other := range m.claims {
 		switch {
-		case !other.drawsOn(c):
+		case !other.bindsWithin(c):
 		case other.Ephemeral:
 			takers = append(takers, other.users...)
-		case other.mark != none:
-			takers = append(takers, other.mark)
+		case other.boundEntry != none:
+			takers = append(takers, other.boundEntry)
 		}
 	}
 	if len(takers) == 0 {
@@ -130,47 +137,47 @@ func (m *Model) takenFrom(c *claim, t *topology) *counter {
 }
 
 // reuses reports whether the next pod takes a claim that is already bound.
-func (f *volumeFilter) reuses(p *CycleState) bool {
+func (f *volumeFilter) reuses(cycle *CycleState) bool {
 	switch {
 	case f.bound == nil:
 		return false
 	case f.Claim != "":
-		return p.tally(f.bound).total > 0
+		return cycle.countsOf(f.bound).total > 0
 	}
-	return p.tally(f.bound).total > p.tally(f.attached).total
+	return cycle.countsOf(f.bound).total > cycle.countsOf(f.attached).total
 }
 
 func (f *volumeFilter) reads() []*counter {
 	return slices.DeleteFunc([]*counter{f.bound, f.attached, f.taken}, func(c *counter) bool { return c == nil })
 }
 
-func (f *volumeFilter) refusal(p *CycleState, s *slot) Refusal {
+func (f *volumeFilter) refusal(cycle *CycleState, s *nodeState) Refusal {
 	reason := Fits
 	switch reachable := f.topology.has(s.class); {
-	case f.reuses(p):
-		if bound := p.near(f.bound, s); bound == 0 || f.Claim == "" && bound <= p.near(f.attached, s) {
+	case f.reuses(cycle):
+		if bound := cycle.countInDomain(f.bound, s); bound == 0 || f.Claim == "" && bound <= cycle.countInDomain(f.attached, s) {
 			reason = VolumeElsewhere
 		}
 	case !reachable && f.Claim != "" && len(f.Supplies) == 1 && !f.provisioned():
 		reason = VolumeElsewhere
-	case !reachable || f.taken != nil && p.near(f.taken, s) >= f.stock(s.class):
+	case !reachable || f.taken != nil && cycle.countInDomain(f.taken, s) >= f.volumesNear(s.class):
 		reason = NoVolume
 	}
 	return Refusal{Reason: reason, Index: f.index}
 }
 
-// stock returns the number of volumes in a node's domain.
-func (f *volumeFilter) stock(c *class) int {
+// volumesNear returns the number of volumes in a node's domain.
+func (f *volumeFilter) volumesNear(c *equivalenceClass) int {
 	if f.topology.perNode {
 		return c.domain[f.topology.number]
 	}
 	return f.volumes[c.domain[f.topology.number]]
 }
 
-// Strands returns a node near which one of a pod's claims could be bound, out of the pod's reach, were it bound with no
-// regard for the pod.
-func (b *Snapshot) Strands(p *Pod, volume int) (where *cluster.Node, ok bool) {
-	usable := b.eligible(p)
+// UnreachableVolume checks a claim with volumeBindingMode Immediate, which is bound with no regard for the pod. If the
+// volume could end up where the pod cannot run, it returns a node there.
+func (s *Snapshot) UnreachableVolume(p *Pod, volume int) (where *cluster.Node, ok bool) {
+	usable := s.eligible(p)
 	for _, supply := range p.volumes[volume].Supplies {
 		selector := nodeSelectorOf(supply.Nodes)
 		reached, candidates := map[string]bool{}, map[string]*cluster.Node{}
@@ -181,11 +188,11 @@ func (b *Snapshot) Strands(p *Pod, volume int) (where *cluster.Node, ok bool) {
 			return ""
 		}
 		for _, n := range usable {
-			if node := b.nodes[n].Node; selector.matches(node) {
+			if node := s.nodes[n].Node; selector.matches(node) {
 				reached[domain(node)] = true
 			}
 		}
-		for _, n := range slices.Backward(b.nodes) {
+		for _, n := range slices.Backward(s.nodes) {
 			if n.offer == nil && !reached[domain(n.Node)] && selector.matches(n.Node) {
 				candidates[domain(n.Node)] = n.Node
 			}

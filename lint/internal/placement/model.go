@@ -6,16 +6,16 @@ import (
 	corev1 "k8s.io/api/core/v1"
 )
 
-// A Demand is a kind of pod to be placed. A model numbers its kinds as its demands are.
+// A Demand is one pod type to place, such as the pods of one revision of a Deployment. Pod type i of a model is demand i.
 type Demand struct {
 	*Pod
-	// Most is the most pods of this kind that ever exist at once.
+	// Most is the most pods of this type that ever exist at once.
 	Most int
 	// Owner is the same for the revisions of one workload, which take over each other's claims.
 	Owner int
 }
 
-// Options say what a model must be able to tell.
+// Options say what a model must include beyond the pods' own constraints.
 type Options struct {
 	// Zones keeps nodes of different zones apart, even if no constraint does.
 	Zones bool
@@ -26,60 +26,61 @@ type Options struct {
 	Size int64
 }
 
-// A Model is a board as some kinds of pod see it. It is not safe for concurrent use.
+// A Model is a snapshot reduced to what some pod types can observe, ready to be searched. It is not safe for concurrent use.
 type Model struct {
-	board   *Snapshot
-	options Options
-	kinds   []*kind
-	claims  []*claim
-	// width is the length of a slot's pods: a count for each kind, then one for each claim's mark.
+	snapshot *Snapshot
+	options  Options
+	podTypes []*podType
+	claims   []*claim
+	// width is the length of nodeState.pods: a count for each pod type, then one for each claim with a boundEntry.
 	width     int
 	resources []corev1.ResourceName
-	// oneSize says that all kinds have the same request, and namesNodes that some can tell apart nodes of one shape.
+	// oneSize says that all pod types have the same requests. namesNodes says that one of them selects nodes by name.
 	oneSize, namesNodes bool
 
 	topologies []*topology
 	byKey      map[string]*topology
 	counters   []*counter
 
-	classes []*class
-	offers  []*class // all, of which classes has those that would be added
-	slots   map[string]*slot
-	start   *Trace
-	// chargedSlots is how many of the slots a budget has paid for.
-	chargedSlots int
-	// position and trial are scratch: for the state in hand, and for it with new nodes.
-	position, trial CycleState
+	classes    []*equivalenceClass
+	offers     []*equivalenceClass // every offer; those that an autoscaler would pick are in classes too
+	nodeStates map[string]*nodeState
+	start      *Trace
+	// chargedNodeStates is how many of nodeStates have been charged to a StepLimit.
+	chargedNodeStates int
+	// cycle and withNewNodes are reused buffers: for the current state, and for that state with an autoscaler's offers.
+	cycle, withNewNodes CycleState
 }
 
-type kind struct {
+type podType struct {
 	Demand
 	request []int64
-	// perNode bounds the pods of this kind on one node.
+	// perNode is an upper bound on the pods of this type on one node.
 	perNode int
-	// clashes lists the kinds with which this one cannot share a node, itself perhaps among them.
+	// clashes lists the pod types that cannot share a node with this one, as their host ports conflict. It may list itself.
 	clashes []int
-	// byNode says that a filter counts this kind by node, or that one of its own counts others so.
+	// byNode says that a constraint with the hostname as its topology key belongs to this pod type, or counts its pods.
 	byNode bool
 	// needs has the topologies in which a node must have a domain.
 	needs   []*topology
 	filters []filter
 	claims  []*claim // by volume; nil where it does not constrain
 	binds   []*volumeFilter
-	// growth has, for each sort of node that could be added for this kind, its sizes from the most preferred.
-	growth [][]*class
+	// growth lists the nodes that an autoscaler could add for this pod type. Each entry has the offers of one pool and
+	// labelView, the most preferred size first.
+	growth [][]*equivalenceClass
 }
 
-// Compile makes the model of these demands on the board as it is now.
-func (b *Snapshot) Compile(demands []Demand, options Options) *Model {
-	m := &Model{board: b, options: options, width: len(demands), byKey: map[string]*topology{}, slots: map[string]*slot{}}
+// Compile makes the model of these demands on the snapshot as it is now.
+func (s *Snapshot) Compile(demands []Demand, options Options) *Model {
+	m := &Model{snapshot: s, options: options, width: len(demands), byKey: map[string]*topology{}, nodeStates: map[string]*nodeState{}}
 	pods := make([]*Pod, len(demands))
 	for i, d := range demands {
-		m.kinds, pods[i] = append(m.kinds, &kind{Demand: d}), d.Pod
+		m.podTypes, pods[i] = append(m.podTypes, &podType{Demand: d}), d.Pod
 		m.namesNodes = m.namesNodes || d.namesNodes()
 	}
-	neighbours := b.neighbours(pods)
-	for _, r := range neighbours {
+	relevant := s.relevantPods(pods)
+	for _, r := range relevant {
 		pods = append(pods, r.Pod)
 	}
 	if options.Zones {
@@ -87,8 +88,8 @@ func (b *Snapshot) Compile(demands []Demand, options Options) *Model {
 	}
 	m.addRequests()
 	m.addClaims()
-	for i, k := range m.kinds {
-		for j, other := range m.kinds {
+	for i, k := range m.podTypes {
+		for j, other := range m.podTypes {
 			if portsClash(k.Pod, other.Pod) || k.daemon && i == j {
 				k.clashes = append(k.clashes, j)
 			}
@@ -98,58 +99,61 @@ func (b *Snapshot) Compile(demands []Demand, options Options) *Model {
 		m.addAffinity(k)
 		m.addAntiAffinity(k, pods)
 	}
-	for i, k := range m.kinds {
+	for i, k := range m.podTypes {
 		k.byNode = len(k.clashes) > 0 || slices.ContainsFunc(m.counters, func(c *counter) bool {
 			return c.topology.perNode && (c.weight[i] > 0 || slices.Contains(k.counters(), c))
 		})
 	}
-	m.classify(neighbours)
+	m.classify(relevant)
 	return m
 }
 
-// Cost returns the steps that are about as much work as it was to compile the model.
+// Cost returns the work of compiling the model, in the unit of StepLimit.
 func (m *Model) Cost() int {
-	const perKind = 60
-	return len(m.kinds)*(perKind+len(m.classes)) + len(m.board.batches().nodes) + len(m.board.nodes)/16
+	const perPodType, nodesPerStep = 60, 16 // ratios of time, from profiles
+	return len(m.podTypes)*(perPodType+len(m.classes)) + len(m.snapshot.identicalNodes().nodes) + len(m.snapshot.nodes)/nodesPerStep
 }
 
-// Start returns the run in which nothing has been placed.
+// Start returns the trace in which nothing has been placed.
 func (m *Model) Start() *Trace { return m.start }
 
-// Grows reports whether an autoscaler could add a node for any kind.
+// Grows reports whether an autoscaler could add a node for any pod type.
 func (m *Model) Grows() bool {
-	return slices.ContainsFunc(m.kinds, func(k *kind) bool { return len(k.growth) > 0 })
+	return slices.ContainsFunc(m.podTypes, func(k *podType) bool { return len(k.growth) > 0 })
 }
 
-// alone reports whether a node can hold no second pod of kind k.
-func (m *Model) alone(k int, v *view) bool {
-	return slices.Contains(m.kinds[k].clashes, k) || slices.ContainsFunc(m.kinds[k].filters, func(f filter) bool {
-		exclusion, ok := f.(*exclusionFilter)
-		return ok && exclusion.rivals.weight[k] > 0 && v.counted[exclusion.rivals.number]
+// onePerNode reports whether a node can hold no second pod of type k.
+func (m *Model) onePerNode(k int, v *labelView) bool {
+	return slices.Contains(m.podTypes[k].clashes, k) || slices.ContainsFunc(m.podTypes[k].filters, func(f filter) bool {
+		exclusion, ok := f.(*antiAffinityFilter)
+		return ok && exclusion.matching.weight[k] > 0 && v.counted[exclusion.matching.number]
 	})
 }
 
-// Alike reports whether no filter can tell two revisions of one template apart.
+// Alike reports whether pod types a and b are revisions of one template that no filter can tell apart.
 func (m *Model) Alike(a, b int) bool {
-	return m.kinds[a].Spec == m.kinds[b].Spec &&
+	return m.podTypes[a].Spec == m.podTypes[b].Spec &&
 		!slices.ContainsFunc(m.counters, func(c *counter) bool { return c.weight[a] != c.weight[b] })
 }
 
-// Unseen reports whether pods of kind old, wherever they are, leave the choices of all other kinds as they were.
-func (m *Model) Unseen(old int) bool {
-	if slices.ContainsFunc(m.classes, func(c *class) bool { return !c.roomy && capacity(c.room, m.kinds[old].request) > 0 }) {
+// Inconsequential reports whether pods of type old, wherever they are, never change where other pods can go.
+func (m *Model) Inconsequential(old int) bool {
+	if slices.ContainsFunc(m.classes, func(c *equivalenceClass) bool {
+		return !c.unconstrained && countFitting(c.free, m.podTypes[old].request) > 0
+	}) {
 		return false
 	}
-	for i, k := range m.kinds {
-		if i != old && (slices.Contains(k.clashes, old) || slices.ContainsFunc(k.counters(), func(c *counter) bool { return c.weight[old] > 0 })) {
+	for i, k := range m.podTypes {
+		if i != old &&
+			(slices.Contains(k.clashes, old) || slices.ContainsFunc(k.counters(), func(c *counter) bool { return c.weight[old] > 0 })) {
 			return false
 		}
 	}
 	return true
 }
 
-// counters returns those that the kind's filters read.
-func (k *kind) counters() []*counter {
+// counters returns the counters that the pod type's filters read.
+func (k *podType) counters() []*counter {
 	var counters []*counter
 	for _, f := range k.filters {
 		counters = append(counters, f.reads()...)

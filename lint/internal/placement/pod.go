@@ -42,13 +42,14 @@ func NewPod(template *cluster.Pod, volumes []workload.Volume, daemon bool) *Pod 
 	return p
 }
 
-// WaitsForOthers reports whether the pod has a required pod affinity.
-func (p *Pod) WaitsForOthers() bool { return len(p.affinity) > 0 }
+// HasPodAffinity reports whether the pod has a required pod affinity.
+func (p *Pod) HasPodAffinity() bool { return len(p.affinity) > 0 }
 
-// TakesAnyPlace reports whether the pod can go wherever one like it has left. A spread or an affinity may want it elsewhere.
+// TakesAnyPlace reports whether the pod always fits on a node that a pod like it has just left. With a spread constraint or
+// a pod affinity it may not.
 func (p *Pod) TakesAnyPlace() bool { return len(p.spreads)+len(p.affinity) == 0 }
 
-// terms returns all that selects other pods.
+// terms returns the pod's affinity terms, anti-affinity terms and spread constraints: all that select other pods.
 func (p *Pod) terms() []term {
 	terms := slices.Concat(p.affinity, p.antiAffinity)
 	for _, s := range p.spreads {
@@ -119,20 +120,20 @@ func (t *term) selects(p *Pod, known namespaces) bool {
 	return t.selector.Matches(labels.Set(p.Labels))
 }
 
-// KeepsApart returns the topology keys of the spread constraints and anti-affinity terms by which a pod selects its
+// SelfSpreadKeys returns the topology keys of the spread constraints and anti-affinity terms by which a pod selects its
 // own replicas: the required ones, and the preferred.
-func (b *Snapshot) KeepsApart(p *Pod) (required, preferred []string) {
+func (s *Snapshot) SelfSpreadKeys(p *Pod) (required, preferred []string) {
 	selfSelecting := func(keys []string, t term) []string {
-		if t.selects(p, b.namespaces) {
+		if t.selects(p, s.namespaces) {
 			return append(keys, t.key)
 		}
 		return keys
 	}
 	for i, c := range p.Spec.TopologySpreadConstraints {
-		if s := spreadOf(p.Pod, i); c.WhenUnsatisfiable == corev1.ScheduleAnyway {
-			preferred = selfSelecting(preferred, s.term)
+		if one := spreadOf(p.Pod, i); c.WhenUnsatisfiable == corev1.ScheduleAnyway {
+			preferred = selfSelecting(preferred, one.term)
 		} else {
-			required = selfSelecting(required, s.term)
+			required = selfSelecting(required, one.term)
 		}
 	}
 	for _, t := range p.antiAffinity {

@@ -2,33 +2,34 @@ package placement
 
 import "slices"
 
-// A domainPlaces is one or more like domains, with their places for a pod and what a counter counts there at the start.
+// A domainPlaces describes one or more identical domains. places is how many pods each has room for, and count is what a
+// counter counts in each at the start.
 type domainPlaces struct{ places, count, domains int }
 
-// byDomain sums places over the domains of the nodes that a counter counts.
-func byDomain(nodes []cell, c *counter, on func(*slot) int) []domainPlaces {
+// byDomain sums the nodes' room, as on gives it, over each domain of counter c.
+func byDomain(nodes []nodeStateCount, c *counter, on func(*nodeState) int) []domainPlaces {
 	var sums []domainPlaces
 	at := map[int]int{}
-	for _, cell := range nodes {
-		if !cell.class.counted[c.number] {
+	for _, entry := range nodes {
+		if !entry.class.counted[c.number] {
 			continue
 		}
 		if c.topology.perNode {
-			sums = append(sums, domainPlaces{on(cell.slot), cell.count[c.number], cell.nodes})
+			sums = append(sums, domainPlaces{on(entry.nodeState), entry.count[c.number], entry.nodes})
 			continue
 		}
-		i := intern(at, cell.class.domain[c.topology.number])
+		i := intern(at, entry.class.domain[c.topology.number])
 		if i == len(sums) {
 			sums = append(sums, domainPlaces{domains: 1})
 		}
-		sums[i].places += on(cell.slot) * cell.nodes
-		sums[i].count += cell.count[c.number] * cell.nodes
+		sums[i].places += on(entry.nodeState) * entry.nodes
+		sums[i].count += entry.count[c.number] * entry.nodes
 	}
 	return sums
 }
 
-// spreadCapacity returns how many pods the domains take before all refuse, if the least count then is least:
-// each is full, or has reached the skew.
+// spreadCapacity returns how many pods the domains take before each is full or has reached maxSkew, given the global minimum
+// at that point.
 func spreadCapacity(f *spreadFilter, domains []domainPlaces, least int) int {
 	total, known := 0, 0
 	for _, d := range domains {
@@ -45,49 +46,52 @@ func spreadCapacity(f *spreadFilter, domains []domainPlaces, least int) int {
 
 // leastWhenFull returns the lowest count that any domain has once it is full.
 func leastWhenFull(domains []domainPlaces) int {
-	least := plenty
+	least := manyPods
 	for _, d := range domains {
 		least = min(least, d.count+d.places)
 	}
 	return least
 }
 
-// spreadHolds rests on this: the emptiest domain always passes, so a pod is stuck only once that one is full.
-func (p *proof) spreadHolds(f *spreadFilter, places places) bool {
+// spreadHolds is the proof for one spread constraint. The emptiest domain always passes the filter, so a pod can stay
+// Pending only once that domain is full. The proof shows that there are too few pods for that to happen.
+func (p *proof) spreadHolds(f *spreadFilter, room capacity) bool {
 	c := f.matching
 	if p.opensDomain(c) {
 		return false
 	}
-	uncounted := p.inOneDomain(c.topology, func(j int) int { return (1 - c.weight[j]) * places.spoil[j] })
-	dearest := 1
-	for j, spoil := range places.spoil {
-		dearest = max(dearest, c.weight[j]*spoil)
+	uncounted := p.inOneDomain(c.topology, func(j int) int { return (1 - c.weight[j]) * room.consumed[j] })
+	largest := 1
+	for j, consumed := range room.consumed {
+		largest = max(largest, c.weight[j]*consumed)
 	}
-	domains := byDomain(p.nodes, c, places.on)
+	domains := byDomain(p.nodes, c, room.units)
 	for i, d := range domains {
-		domains[i].places = (max(0, d.places-uncounted) + dearest - 1) / dearest
+		domains[i].places = (max(0, d.places-uncounted) + largest - 1) / largest
 	}
 	return p.countedBy(c) < spreadCapacity(f, domains, leastWhenFull(domains))
 }
 
-// opensDomain reports whether growth can upset a spread: a domain that a limited pool opens can have too little room,
-// and a node that brings counted residents moves the least count.
+// opensDomain reports whether a new node could lower or shift a spread's global minimum: it is the first node of a domain,
+// in a pool with limits, or its DaemonSets' pods match the spread's selector.
 func (p *proof) opensDomain(c *counter) bool {
-	return slices.ContainsFunc(p.model.classes, func(offer *class) bool {
-		known := func(n cell) bool { return n.class.counted[c.number] && sameDomain(c.topology, n.class, offer) }
-		return offer.pool != nil && offer.counted[c.number] && (offer.residents.count[c.number] > 0 || !slices.ContainsFunc(p.nodes, known))
+	return slices.ContainsFunc(p.model.classes, func(offer *equivalenceClass) bool {
+		known := func(n nodeStateCount) bool {
+			return n.class.counted[c.number] && sameDomain(c.topology, n.class, offer)
+		}
+		return offer.pool != nil && offer.counted[c.number] && (offer.existing.count[c.number] > 0 || !slices.ContainsFunc(p.nodes, known))
 	})
 }
 
-// inOneDomain adds up a cost over the pods of the crowd that one domain can hold: a kind that is itself spread over the
-// topology has no more there than the mean and its maxSkew.
-func (p *proof) inOneDomain(t *topology, cost func(kind int) int) int {
+// inOneDomain adds up a cost for each competitor that can be in one domain of topology t. A pod type that is itself spread
+// over t has at most its mean count plus maxSkew there.
+func (p *proof) inOneDomain(t *topology, cost func(j int) int) int {
 	total := 0
-	for j, k := range p.model.kinds {
-		pods := p.crowd.Pods[k.Owner]
+	for j, k := range p.model.podTypes {
+		pods := p.competitors.Pods[k.Owner]
 		for _, c := range k.counters() {
 			if c.spread != nil && c.topology == t && c.weight[j] > 0 {
-				counts := p.position.tally(c)
+				counts := p.cycle.countsOf(c)
 				pods = min(pods, (p.countedBy(c)+1+counts.total)/max(1, counts.domains)+c.spread.maxSkew)
 			}
 		}
@@ -96,18 +100,20 @@ func (p *proof) inOneDomain(t *topology, cost func(kind int) int) int {
 	return min(total, p.sum(cost))
 }
 
-// placesIn returns the places on the nodes of a class's domain.
-func (p *proof) placesIn(t *topology, of *class, places places) int {
+// unitsIn returns the capacity of the domain that a class is in.
+func (p *proof) unitsIn(t *topology, of *equivalenceClass, room capacity) int {
 	if t.perNode {
-		return places.on(p.model.empty(of))
+		return room.units(p.model.empty(of))
 	}
 	total := 0
 	for _, c := range p.nodes {
 		if sameDomain(t, of, c.class) {
-			total += places.on(c.slot) * c.nodes
+			total += room.units(c.nodeState) * c.nodes
 		}
 	}
 	return total
 }
 
-func sameDomain(t *topology, a, b *class) bool { return a.domain[t.number] == b.domain[t.number] }
+func sameDomain(t *topology, a, b *equivalenceClass) bool {
+	return a.domain[t.number] == b.domain[t.number]
+}

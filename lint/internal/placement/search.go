@@ -6,13 +6,14 @@ import (
 	"sync/atomic"
 )
 
-// A Transitions gives the moves that a scenario allows. A run has settled when there are none.
+// Transitions gives the moves that a scenario allows in each state. A trace has ended when there are none.
 type Transitions struct {
-	// Moves appends the moves of a position.
+	// Moves appends the moves that are possible in a state.
 	Moves func(moves []Move, p *CycleState) []Move
-	// Length is about the number of pods that a run places.
+	// Length is about the number of pods that a trace places.
 	Length int
-	// Merged says that it does not matter, in this game or after it, which of a domain's nodes holds a pod.
+	// Merged says that it never matters, in this scenario or after it, which node of a domain holds a pod. Explore then
+	// fills the nodes of a domain in one fixed order, which leaves far fewer states.
 	Merged bool
 }
 
@@ -20,46 +21,51 @@ type Transitions struct {
 type StepLimit struct {
 	cancelled <-chan struct{}
 	left      int
-	meter     *atomic.Int64
+	total     *atomic.Int64
 }
 
-// NewStepLimit returns a budget of so many steps, which is also spent once ctx is done. What is spent is added to meter.
-func NewStepLimit(ctx context.Context, steps int, meter *atomic.Int64) *StepLimit {
-	return &StepLimit{ctx.Done(), steps, meter}
+// entriesPerStep is how many entries of a state can be copied or compared in about the time of one step.
+const entriesPerStep = 8
+
+// NewStepLimit returns a limit of a number of steps. It also counts as spent once ctx is done. The steps that are taken are
+// added to total.
+func NewStepLimit(ctx context.Context, steps int, total *atomic.Int64) *StepLimit {
+	return &StepLimit{ctx.Done(), steps, total}
 }
 
 // Spent reports whether no step is left.
-func (b *StepLimit) Spent() bool {
+func (l *StepLimit) Spent() bool {
 	select {
-	case <-b.cancelled:
-		b.left = 0
+	case <-l.cancelled:
+		l.left = 0
 	default:
 	}
-	return b.left <= 0
+	return l.left <= 0
 }
 
-// charge spends some steps, and those that the model has taken to make slots since it was last charged for.
-func (b *StepLimit) charge(m *Model, steps int) {
-	steps, m.chargedSlots = steps+(len(m.slots)-m.chargedSlots)*(m.width+len(m.counters))/2, len(m.slots)
-	b.left -= steps
-	b.meter.Add(int64(steps))
+// charge spends some steps, and more for each node state that the model has created since the last charge. Creating one
+// costs about half a step for each number that it stores.
+func (l *StepLimit) charge(m *Model, steps int) {
+	steps, m.chargedNodeStates = steps+(len(m.nodeStates)-m.chargedNodeStates)*(m.width+len(m.counters))/2, len(m.nodeStates)
+	l.left -= steps
+	l.total.Add(int64(steps))
 }
 
-// An Explorer visits the states of a game, each once, from any number of starts.
+// An Explorer is the exact search. It visits each reachable state once, from any number of starts.
 type Explorer struct {
-	model  *Model
-	game   Transitions
-	budget *StepLimit
-	seen   map[string]struct{}
+	model       *Model
+	transitions Transitions
+	limit       *StepLimit
+	seen        map[string]struct{}
 }
 
-// Explorer returns one that has visited nothing.
-func (m *Model) Explorer(game Transitions, budget *StepLimit) *Explorer {
-	return &Explorer{m, game, budget, map[string]struct{}{}}
+// NewExplorer returns an Explorer for some transitions.
+func (m *Model) NewExplorer(transitions Transitions, limit *StepLimit) *Explorer {
+	return &Explorer{m, transitions, limit, map[string]struct{}{}}
 }
 
-// Explore calls settled for each way in which the game can settle from a run, but for those that it has already met.
-// It returns false if it was cut short, by the budget or because settled returned false.
+// Explore calls settled with a trace to each final state that can be reached from a trace, except for states that the
+// Explorer has already visited. It returns false if it stopped early: the step limit was spent, or settled returned false.
 func (e *Explorer) Explore(from *Trace, settled func(*Trace) bool) bool {
 	var (
 		stack []*Trace
@@ -74,15 +80,16 @@ func (e *Explorer) Explore(from *Trace, settled func(*Trace) bool) bool {
 		}
 	}
 	for visit(from); len(stack) > 0; {
-		if e.budget.Spent() {
+		if e.limit.Spent() {
 			return false
 		}
 		r := stack[len(stack)-1]
 		stack = stack[:len(stack)-1]
 		p := e.model.At(r)
-		p.merged = e.game.Merged
-		moves = e.game.Moves(moves[:0], p)
-		e.budget.charge(e.model, 1+e.model.width/8+(1+len(moves))*(8+len(r.state))/8) // each move makes a state, at a cost by its size
+		p.merged = e.transitions.Merged
+		moves = e.transitions.Moves(moves[:0], p)
+		// Each move builds a state, which costs a step, and more for a long one.
+		e.limit.charge(e.model, 1+e.model.width/entriesPerStep+(1+len(moves))*(entriesPerStep+len(r.state))/entriesPerStep)
 		if len(moves) == 0 && !settled(r) {
 			return false
 		}
@@ -93,7 +100,8 @@ func (e *Explorer) Explore(from *Trace, settled func(*Trace) bool) bool {
 	return true
 }
 
-// The first seeds of Sample have fixed habits. Later ones draw theirs.
+// The first two seeds of Sample stand for fixed scorings, which only resemble the NodeResourcesFit strategies of the same
+// names. Later seeds draw a scoring at random.
 const (
 	// LeastAllocated picks the emptiest node, as the default scheduler tends to.
 	LeastAllocated = iota
@@ -101,68 +109,90 @@ const (
 	MostAllocated
 )
 
-// A habit is a way of choosing among moves: the weights of a score.
-type habit struct {
+// A scoring is how Sample picks a move: it takes the move with the highest weighted sum, plus noise from 0 to 1.
+type scoring struct {
 	random *rand.Rand
-	// crowd and spare weigh a node's pods and its room, class and kind a liking that is fixed for the run.
-	crowd, spare, class, kind float64
-	// haste is for removals: below 0 they wait until no pod can be placed. After burst placements they come first.
-	haste float64
-	burst int
-	salt  uint64
+	// The first two weights apply to the number of pods on the node, and to the number that still fit. The other two apply
+	// to a random bias, fixed for the whole trace, toward some labelViews and some pod types.
+	podCountWeight, roomWeight, viewWeight, podTypeWeight float64
+	// removalWeight applies to deletions: if it is negative, they wait until no pod can be placed. Once the trace has
+	// placementsBeforeRemovals placements, deletions come first.
+	removalWeight            float64
+	placementsBeforeRemovals int
+	salt                     uint64
 }
 
-func habitOf(seed, length int) habit {
-	h := habit{random: rand.New(rand.NewPCG(uint64(seed), 0)), burst: plenty}
+// The weights differ so much that each outranks all those before it. The noise in a score is below 1.
+const (
+	nodeWeight    = 2
+	viewWeight    = 1e3
+	podTypeWeight = 1e6
+	removalWeight = 1e9
+	// roomThatCounts caps a node's room in a score, to keep it below viewWeight.
+	roomThatCounts = 100
+)
+
+func scoringOf(seed, length int) scoring {
+	s := scoring{random: rand.New(rand.NewPCG(uint64(seed), 0)), placementsBeforeRemovals: manyPods}
 	switch seed {
 	case LeastAllocated:
-		h.crowd = -2
+		s.podCountWeight = -nodeWeight
 	case MostAllocated:
-		h.crowd, h.spare = 2, -4
+		s.podCountWeight, s.roomWeight = nodeWeight, -2*nodeWeight
 	default:
-		pick := func(weights ...float64) float64 { return weights[h.random.IntN(len(weights))] }
-		h.crowd, h.spare, h.class, h.kind = pick(-2, 0, 2), pick(-2, 0, 0, 2), pick(0, 1e3), pick(0, 1e6)
-		h.haste, h.burst, h.salt = pick(-1e9, -1e9, 0, 1e9), h.random.IntN(length+1), h.random.Uint64()
+		pick := func(weights ...float64) float64 { return weights[s.random.IntN(len(weights))] }
+		s.podCountWeight = pick(-nodeWeight, 0, nodeWeight)
+		s.roomWeight = pick(-nodeWeight, 0, 0, nodeWeight)
+		s.viewWeight = pick(0, viewWeight)
+		s.podTypeWeight = pick(0, podTypeWeight)
+		s.removalWeight = pick(-removalWeight, -removalWeight, 0, removalWeight)
+		s.placementsBeforeRemovals = s.random.IntN(length + 1)
+		s.salt = s.random.Uint64()
 	}
-	return h
+	return s
 }
 
-// liking returns a number from 0 to 1 that is fixed for a habit and a thing.
-func (h *habit) liking(thing int) float64 {
-	return float64(rand.NewPCG(h.salt, uint64(thing)).Uint64()>>11) / (1 << 53)
+// bias returns a random number from 0 to 1 that is always the same for one scoring and one thing.
+func (s *scoring) bias(thing int) float64 {
+	const mantissaBits = 53
+	return float64(rand.NewPCG(s.salt, uint64(thing)).Uint64()>>(64-mantissaBits)) / (1 << mantissaBits)
 }
 
-func (h *habit) score(move Move, placed int) float64 {
-	score := h.random.Float64() + h.crowd*float64(move.from.crowd)
-	if h.class != 0 {
-		score += h.class * h.liking(move.from.class.view.number)
+func (s *scoring) score(move Move, placed int) float64 {
+	score := s.random.Float64() + s.podCountWeight*float64(move.from.podCount)
+	if s.viewWeight != 0 {
+		score += s.viewWeight * s.bias(move.from.class.labelView.number)
 	}
 	switch {
 	case move.Action == Place:
-		return score + h.spare*float64(min(move.from.spare[move.Kind], 100)) + h.kind*h.liking(plenty+move.Kind)
-	case placed >= h.burst:
-		return score + 1e9
+		score += s.roomWeight * float64(min(move.from.podsThatFit[move.PodType], roomThatCounts))
+		return score + s.podTypeWeight*s.bias(manyPods+move.PodType)
+	case placed >= s.placementsBeforeRemovals:
+		return score + removalWeight
 	}
-	return score + h.haste
+	return score + s.removalWeight
 }
 
-// Sample plays a game from a run until it settles, with the habit that a seed gives. It charges the budget, but ends
-// whatever is left of it.
-func (m *Model) Sample(r *Trace, game Transitions, seed int, budget *StepLimit) *Trace {
-	h := habitOf(seed, game.Length)
+// Sample extends a trace until no move is left, picking moves by the scoring that seed stands for. It charges limit, but
+// finishes the trace even if limit is spent.
+func (m *Model) Sample(r *Trace, transitions Transitions, seed int, limit *StepLimit) *Trace {
+	s := scoringOf(seed, transitions.Length)
 	var moves []Move
 	for placed := 0; ; {
-		if moves = game.Moves(moves[:0], m.At(r)); len(moves) == 0 {
+		moves = transitions.Moves(moves[:0], m.At(r))
+		if len(moves) == 0 {
 			return r
 		}
-		budget.charge(m, 1+m.width/8+(len(moves)+len(r.state))/4)
-		best, highest := moves[0], h.score(moves[0], placed)
+		// Only one move is taken, so the others cost no more than two entries each.
+		limit.charge(m, 1+m.width/entriesPerStep+2*(len(moves)+len(r.state))/entriesPerStep)
+		best, highest := moves[0], s.score(moves[0], placed)
 		for _, move := range moves[1:] {
-			if score := h.score(move, placed); score > highest {
+			if score := s.score(move, placed); score > highest {
 				best, highest = move, score
 			}
 		}
-		if r = r.then(best); best.Action == Place {
+		r = r.then(best)
+		if best.Action == Place {
 			placed++
 		}
 	}

@@ -41,7 +41,8 @@ func BenchmarkThousandWorkloads(b *testing.B) {
 	}
 	for i := range 1000 {
 		name := fmt.Sprint("app", i)
-		objects = append(objects, app{name: name, replicas: 100, pod: spreads(name, zone) + ", " + avoids(name, host)}, budget(name, "maxUnavailable: 1"))
+		objects = append(objects, app{name: name, replicas: 100, pod: spreads(name, zone) + ", " + avoids(name, host)},
+			budget(name, "maxUnavailable: 1"))
 	}
 	benchmarkPlay(b, pools(fields...), objects...)
 }

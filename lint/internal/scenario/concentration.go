@@ -11,71 +11,73 @@ import (
 	"github.com/speclint/speclint/lint/internal/placement"
 )
 
-// concentrate looks for installs that leave all the replicas of a member that asks to be spread in one zone, or on one node.
-func (c *cast) concentrate() {
-	if c.joint() || c.cluster.Assumed {
+// concentrate looks for installs that leave all replicas of a workload in one zone, or on one node, although the workload
+// has a spread constraint or an anti-affinity that selects its own pods.
+func (g *group) concentrate() {
+	if g.joint() || g.sim.cluster.Assumed {
 		return
 	}
-	for i, m := range c.members {
-		if m.failed || !m.replaced() || m.want < 2 {
+	for i, w := range g.workloads {
+		if w.failed || !w.replaced() || w.want < 2 {
 			continue
 		}
-		if required, preferred := c.board.KeepsApart(m.pod); len(required)+len(preferred) > 0 {
-			if len(c.zones) > 0 {
-				c.concentrateOn(i, corev1.LabelTopologyZone, required, preferred)
+		if required, preferred := g.snapshot.SelfSpreadKeys(w.pod); len(required)+len(preferred) > 0 {
+			if len(g.sim.zones) > 0 {
+				g.concentrateOn(i, corev1.LabelTopologyZone, required, preferred)
 			}
-			c.concentrateOn(i, corev1.LabelHostname, required, preferred)
+			g.concentrateOn(i, corev1.LabelHostname, required, preferred)
 		}
 	}
 }
 
-func (c *cast) concentrateOn(i int, key string, required, preferred []string) {
-	m, byNode := c.members[i], key == corev1.LabelHostname
-	for _, r := range c.decideOn(c.board, c.concentrationTrial(i, byNode)) {
+func (g *group) concentrateOn(i int, key string, required, preferred []string) {
+	w, byNode := g.workloads[i], key == corev1.LabelHostname
+	for _, d := range g.decideOn(g.snapshot, g.concentrationQuery(i, byNode)) {
 		rule, where := fault.SingleZone, "in one zone"
 		if byNode {
 			rule, where = fault.SingleNode, "on one node"
 		}
-		if r.verdict == finding.Holds || r.verdict != finding.Always && slices.Contains(preferred, key) {
+		if d.verdict == finding.Holds || d.verdict != finding.Always && slices.Contains(preferred, key) {
 			continue
 		}
-		if r.verdict == finding.Undecided {
-			m.advice = append(m.advice, *c.undecided(m, finding.Install, "whether all replicas can end "+where))
+		if d.verdict == finding.Undecided {
+			w.advice = append(w.advice, *g.sim.undecided(w, finding.Install, "whether all replicas can end "+where))
 			continue
 		}
-		s := c.tell(r)
-		f := m.fault(rule, finding.Install, finding.Note, fmt.Sprintf("all %d replicas may end %s", m.want, where), m.apartCause(key))
-		if f.Certainty = r.verdict; r.verdict == finding.Always {
-			node := s.layout.Node(s.layout.Placed(i)[0])
-			f.Message = fmt.Sprintf("all %d replicas will end %s (%s)", m.want, where, node.Labels[key])
+		ce := g.newCounterexample(d)
+		f := w.fault(rule, finding.Install, finding.Note, fmt.Sprintf("all %d replicas may end %s", w.want, where), w.apartCause(key))
+		f.Certainty = d.verdict
+		if d.verdict == finding.Always {
+			node := ce.layout.Node(ce.layout.Placed(i)[0])
+			f.Message = fmt.Sprintf("all %d replicas will end %s (%s)", w.want, where, node.Labels[key])
 			if slices.Contains(required, key) || slices.Contains(preferred, key) {
 				f.Severity = finding.Warning
 			}
 			if node.Pool != nil {
-				f.Causes = append(f.Causes, s.poolCauses(node.Pool, node.Pool.At, "is where they run")...)
+				f.Causes = append(f.Causes, ce.poolCauses(node.Pool, node.Pool.At, "is where they run")...)
 			}
 		}
-		m.advice = append(m.advice, *f)
+		w.advice = append(w.advice, *f)
 	}
 }
 
-// concentrationTrial is an install that is won as soon as member i's pods are apart.
-func (c *cast) concentrationTrial(i int, byNode bool) *trial {
-	counts := c.running()
-	game := c.fill(counts, !byNode)
-	install := game.Moves
-	game.Moves = func(moves []placement.Move, p *placement.CycleState) []placement.Move {
-		if !p.Confined(i, byNode) {
+// concentrationQuery returns an install that succeeds as soon as the pods of workload i are in two zones, or on two nodes.
+func (g *group) concentrationQuery(i int, byNode bool) *query {
+	counts := g.running()
+	transitions := g.fill(counts, !byNode)
+	install := transitions.Moves
+	transitions.Moves = func(moves []placement.Move, cycle *placement.CycleState) []placement.Move {
+		if !cycle.Confined(i, byNode) {
 			return moves
 		}
-		return install(moves, p)
+		return install(moves, cycle)
 	}
-	return &trial{
-		demands: c.demands(counts), zones: true, goals: []goal{{i, i, 1}}, game: game,
-		holds: func(model *placement.Model, _ goal, calm bool) bool {
-			return !calm && model.Separates(i, counts[i], byNode)
+	return &query{
+		demands: g.demands(counts), zones: true, targets: []target{{i, i, 1}}, transitions: transitions,
+		holds: func(model *placement.Model, _ target, neverPending bool) bool {
+			return !neverPending && model.Separates(i, counts[i], byNode)
 		},
-		fit: func(model *placement.Model, end *placement.Trace, _ goal) int {
+		fit: func(model *placement.Model, end *placement.Trace, _ target) int {
 			switch {
 			case !model.At(end).Confined(i, byNode):
 				return 1
@@ -88,13 +90,13 @@ func (c *cast) concentrationTrial(i int, byNode bool) *trial {
 }
 
 // apartCause returns the constraint that asks for the replicas to be apart: on key, if there is one.
-func (m *member) apartCause(key string) fault.Cause {
-	constraints := m.Pod.Spec.TopologySpreadConstraints
+func (w *workloadState) apartCause(key string) fault.Cause {
+	constraints := w.Pod.Spec.TopologySpreadConstraints
 	if i := slices.IndexFunc(constraints, func(c corev1.TopologySpreadConstraint) bool { return c.TopologyKey == key }); i >= 0 {
-		return m.Field("spreads only over the domains that the pods can use", "topologySpreadConstraints", fmt.Sprint(i))
+		return w.Field("spreads only over the domains that the pods can use", "topologySpreadConstraints", fmt.Sprint(i))
 	}
-	if affinity := m.Pod.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
-		return m.Field("does not keep them apart by "+key, "affinity", "podAntiAffinity")
+	if affinity := w.Pod.Spec.Affinity; affinity != nil && affinity.PodAntiAffinity != nil {
+		return w.Field("does not keep them apart by "+key, "affinity", "podAntiAffinity")
 	}
-	return m.Field("does not spread them by "+key, "topologySpreadConstraints")
+	return w.Field("does not spread them by "+key, "topologySpreadConstraints")
 }

@@ -12,208 +12,221 @@ import (
 	"github.com/speclint/speclint/lint/internal/workload"
 )
 
-// drain plays the drain of each node: it is cordoned, and its pods are evicted as fast as their budgets allow.
-func (p *play) drain() {
-	if !p.plays(finding.Drain) {
+// This file models kubectl drain and the Eviction API of Kubernetes 1.34 (pkg/registry/core/pod/storage/eviction.go).
+
+// drain simulates the drain of each node: it is cordoned, and its pods are evicted as fast as their PDBs allow.
+func (sim *simulation) drain() {
+	if !sim.simulates(finding.Drain) {
 		return
 	}
-	for _, m := range p.where(func(m *member) bool {
-		return m.Phase == workload.Release && !m.failed && m.want > 0 && m.Controller != workload.DaemonSet
+	for _, w := range sim.where(func(w *workloadState) bool {
+		return w.Phase == workload.Release && !w.failed && w.want > 0 && w.Controller != workload.DaemonSet
 	}) {
-		m.noteUnbudgetedDrain()
+		w.noteUnbudgetedDrain()
 	}
-	budgets := p.budgets()
-	guards := map[*member][]*budget{}
-	for _, b := range budgets {
-		for _, m := range b.members {
-			guards[m] = append(guards[m], b)
+	pdbs := sim.pdbs()
+	pdbsOf := map[*workloadState][]*pdb{}
+	for _, b := range pdbs {
+		for _, w := range b.workloads {
+			pdbsOf[w] = append(pdbsOf[w], b)
 		}
 	}
-	guard := map[*member]*budget{}
-	for _, b := range budgets {
-		if !p.refusesAll(b, guards) {
-			for _, m := range b.members {
-				guard[m] = b
+	pdbOf := map[*workloadState]*pdb{}
+	for _, b := range pdbs {
+		if !sim.refusesAll(b, pdbsOf) {
+			for _, w := range b.workloads {
+				pdbOf[w] = b
 			}
 		}
 	}
-	casts := p.casts(func(members []*member, groups placement.Partition) {
-		first := map[*budget]int{}
-		for i, m := range members {
-			if b := guard[m]; b != nil {
+	groups := sim.groups(func(workloads []*workloadState, partition placement.Partition) {
+		first := map[*pdb]int{}
+		for i, w := range workloads {
+			if b := pdbOf[w]; b != nil {
 				if _, ok := first[b]; !ok {
 					first[b] = i
 				}
-				groups.Join(first[b], i)
+				partition.Join(first[b], i)
 			}
 		}
 	})
-	p.each(p.focused(casts), func(c *cast) {
-		c.preemptFor(func(m *member) bool { return m.preempts })
-		c.drain(guard)
+	sim.each(sim.focused(groups), func(g *group) {
+		g.preemptFor(func(w *workloadState) bool { return w.preempts })
+		g.drain(pdbOf)
 	})
-	if len(guard) > 0 {
-		for _, c := range p.together(casts).tiers() {
-			c.drain(guard)
+	if len(pdbOf) > 0 {
+		for _, g := range sim.contentionOf(groups).tiers() {
+			g.drain(pdbOf)
 		}
 	}
 }
 
-// noteUnbudgetedDrain notes what kubectl drain makes of a member's pods, whatever their budgets say.
-func (m *member) noteUnbudgetedDrain() {
-	m.note(Outcome{Scenario: finding.Drain, Verdict: finding.Holds, Fit: m.want, Want: m.want}, nil)
-	if m.Controller == workload.Pod {
-		f := m.fault(fault.DrainBlocked, finding.Drain, finding.Warning, "kubectl drain refuses to evict a pod that no controller would replace",
-			fault.Cause{Object: m.Object, Path: []string{"kind"}, Label: "has no controller"})
+// noteUnbudgetedDrain records the outcome of a drain before any PDB is considered.
+func (w *workloadState) noteUnbudgetedDrain() {
+	w.note(Outcome{Scenario: finding.Drain, Verdict: finding.Holds, Fit: w.want, Want: w.want}, nil)
+	if w.Controller == workload.Pod {
+		f := w.fault(fault.DrainBlocked, finding.Drain, finding.Warning,
+			"kubectl drain refuses to evict a pod that no controller would replace",
+			fault.Cause{Object: w.Object, Path: []string{"kind"}, Label: "has no controller"})
 		f.Certainty, f.Event = finding.Always, "cannot delete Pods that declare no controller (use --force to override)"
-		m.note(Outcome{Scenario: finding.Drain, Verdict: finding.Always, Want: m.want}, f)
+		w.note(Outcome{Scenario: finding.Drain, Verdict: finding.Always, Want: w.want}, f)
 		return
 	}
-	if i := slices.IndexFunc(m.Pod.Spec.Volumes, func(v corev1.Volume) bool { return v.EmptyDir != nil }); i >= 0 {
-		f := m.fault(fault.DrainBlocked, finding.Drain, finding.Note, "kubectl drain evicts its pods only with --delete-emptydir-data",
-			m.Field("is lost with the pod", "volumes", fmt.Sprint(i), "emptyDir"))
-		m.advice = append(m.advice, *f)
+	if i := slices.IndexFunc(w.Pod.Spec.Volumes, func(v corev1.Volume) bool { return v.EmptyDir != nil }); i >= 0 {
+		f := w.fault(fault.DrainBlocked, finding.Drain, finding.Note, "kubectl drain evicts its pods only with --delete-emptydir-data",
+			w.Field("is lost with the pod", "volumes", fmt.Sprint(i), "emptyDir"))
+		w.advice = append(w.advice, *f)
 	}
 }
 
-// refusesAll reports a budget that lets no pod go even when all run, and whether it is one.
-func (p *play) refusesAll(b *budget, guards map[*member][]*budget) bool {
-	evicted := slices.DeleteFunc(slices.Clone(b.members), func(m *member) bool { return m.Controller == workload.DaemonSet })
+// refusesAll reports whether a PDB allows no eviction even when all its pods run. If so, it records the fault.
+func (sim *simulation) refusesAll(b *pdb, pdbsOf map[*workloadState][]*pdb) bool {
+	evicted := slices.DeleteFunc(slices.Clone(b.workloads), func(w *workloadState) bool { return w.Controller == workload.DaemonSet })
 	if len(evicted) == 0 {
 		return true
 	}
 	f := b.fault(evicted[0], "allows no eviction, so no node that runs "+names(evicted)+" can be drained")
 	f.Certainty, f.Severity = finding.Always, finding.Warning
-	switch shared := slices.IndexFunc(evicted, func(m *member) bool { return len(guards[m]) > 1 }); {
+	switch shared := slices.IndexFunc(evicted, func(w *workloadState) bool { return len(pdbsOf[w]) > 1 }); {
 	case shared >= 0:
-		m := evicted[shared]
-		other := guards[m][0]
-		if other == b { // the later budget has the finding
+		w := evicted[shared]
+		other := pdbsOf[w][0]
+		if other == b { // the later PDB has the finding
 			return true
 		}
-		evicted, f.Workload = []*member{m}, m.Workload
-		f.Message = fmt.Sprintf("selects the pods of %s, as does PodDisruptionBudget/%s, and a pod under two budgets cannot be evicted", m, other.Object.Name)
+		evicted, f.Workload = []*workloadState{w}, w.Workload
+		f.Message = fmt.Sprintf(
+			"selects the pods of %s, as does PodDisruptionBudget/%s, and a pod under two budgets cannot be evicted", w,
+			other.Object.Name)
 		f.Event = "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support"
 		f.Causes = []fault.Cause{
 			{Object: b.Object, Path: []string{"spec", "selector"}, Label: "selects the pods"},
 			{Object: other.Object, Path: []string{"spec", "selector"}, Label: "selects them too"},
 		}
 	case b.unscalable != nil:
-		f.Details = append(f.Details, fmt.Sprintf("it selects the pods of %s, which has no scale; only a whole number for minAvailable works with those", b.unscalable))
-		f.Causes = append(f.Causes, fault.Cause{Object: b.Object, Path: []string{"spec", "selector"}, Label: "selects " + b.unscalable.String()})
+		f.Details = append(
+			f.Details,
+			fmt.Sprintf("it selects the pods of %s, which has no scale; only a whole number for minAvailable works with those",
+				b.unscalable),
+		)
+		f.Causes = append(f.Causes,
+			fault.Cause{Object: b.Object, Path: []string{"spec", "selector"}, Label: "selects " + b.unscalable.String()})
 	case b.allowed() > 0:
 		return false
 	case b.MinAvailable != nil:
 		f.Causes = append(f.Causes, labelled(evicted[0].ReplicasCause, "runs %d", evicted[0].want))
 	}
-	for _, m := range evicted {
-		if m.Controller != workload.Pod {
-			m.note(Outcome{Scenario: finding.Drain, Verdict: finding.Always, Want: m.want}, nil)
+	for _, w := range evicted {
+		if w.Controller != workload.Pod {
+			w.note(Outcome{Scenario: finding.Drain, Verdict: finding.Always, Want: w.want}, nil)
 		}
 	}
-	p.budgetFaults = append(p.budgetFaults, *f)
+	sim.pdbFaults = append(sim.pdbFaults, *f)
 	return true
 }
 
 const evictionRefused = "Cannot evict pod as it would violate the pod's disruption budget"
 
-func (b *budget) fault(m *member, message string) *Fault {
-	f := m.fault(fault.DrainBlocked, finding.Drain, "", message, b.cause())
+func (b *pdb) fault(w *workloadState, message string) *Fault {
+	f := w.fault(fault.DrainBlocked, finding.Drain, "", message, b.cause())
 	f.Object, f.Budget, f.Event = b.Object, b.Budget, evictionRefused
 	return f
 }
 
-// drain plays the drains in which a budget makes evictions wait for replacements.
-func (c *cast) drain(guard map[*member]*budget) {
+// drain simulates the drains in which a PDB makes an eviction wait for an earlier pod's replacement.
+func (g *group) drain(pdbOf map[*workloadState]*pdb) {
 	// A pod that tolerates the cordon can be replaced on the same node, which kubectl drain does not look at again.
-	leaves := func(m *member) bool { return m.replaced() && !m.pod.ToleratesCordon() }
-	judged := c.judged(finding.Drain, func(m *member) bool { return leaves(m) && guard[m] != nil && guard[m].desired > 0 })
-	counts := c.running()
-	t := &trial{
-		demands: c.demands(counts), goals: goalsOf(judged, counts), installed: counts,
+	leaves := func(w *workloadState) bool { return w.replaced() && !w.pod.ToleratesCordon() }
+	applicable := g.applicable(finding.Drain, func(w *workloadState) bool { return leaves(w) && pdbOf[w] != nil && pdbOf[w].desired > 0 })
+	counts := g.running()
+	q := &query{
+		demands: g.demands(counts), targets: targetsOf(applicable, counts), installed: counts,
 		events: func(model *placement.Model, start *placement.Trace) []*placement.Trace {
 			return model.EachNode(start, placement.Draining)
 		},
-		fit: func(_ *placement.Model, end *placement.Trace, g goal) int { return g.want - end.Stranded(g.kind) },
-		holds: func(model *placement.Model, g goal, calm bool) bool {
-			return c.drains(model, guard[c.members[g.member]], calm)
+		fit: func(_ *placement.Model, end *placement.Trace, t target) int {
+			return t.want - end.LeftOnDrainedNode(t.podType)
+		},
+		holds: func(model *placement.Model, t target, neverPending bool) bool {
+			return g.drains(model, pdbOf[g.workloads[t.workload]], neverPending)
 		},
 	}
-	t.game.Moves = c.inTurn(func(moves []placement.Move, p *placement.CycleState, i int) []placement.Move {
-		m := c.members[i]
-		if !leaves(m) || c.joint() && !slices.Contains(judged, i) {
+	q.transitions.Moves = g.inTurn(func(moves []placement.Move, cycle *placement.CycleState, i int) []placement.Move {
+		w := g.workloads[i]
+		if !leaves(w) || g.joint() && !slices.Contains(applicable, i) {
 			return moves
 		}
-		if move, ok := p.Eviction(i); ok && (guard[m] == nil || c.missing(guard[m], p) < guard[m].allowed()) {
+		if move, ok := cycle.Eviction(i); ok && (pdbOf[w] == nil || g.missing(pdbOf[w], cycle) < pdbOf[w].allowed()) {
 			moves = append(moves, move)
 		}
-		if p.Count(i) < counts[i] {
-			moves = p.Placements(moves, i)
+		if cycle.Count(i) < counts[i] {
+			moves = cycle.Placements(moves, i)
 		}
 		return moves
 	})
-	c.reportDrains(c.decide(t), guard)
+	g.reportDrains(g.decide(q), pdbOf)
 }
 
-// missing returns how many of a budget's pods do not run.
-func (c *cast) missing(b *budget, p *placement.CycleState) int {
+// missing returns how many of a PDB's pods do not run.
+func (g *group) missing(b *pdb, cycle *placement.CycleState) int {
 	missing := 0
-	for i, m := range c.members {
-		if b.selects(m) {
-			missing += m.running - p.Count(i)
+	for i, w := range g.workloads {
+		if b.selects(w) {
+			missing += w.running - cycle.Count(i)
 		}
 	}
 	return missing
 }
 
-// drains proves that a budget blocks no drain: no node holds more than it lets go, or every replacement finds a node.
-func (c *cast) drains(model *placement.Model, b *budget, calm bool) bool {
+// drains proves that a PDB blocks no drain: no node holds more pods than may be evicted, or every replacement finds a node.
+func (g *group) drains(model *placement.Model, b *pdb, neverPending bool) bool {
 	perNode, replaced := 0, true
-	for i, m := range c.members {
-		if b.selects(m) && m.replaced() {
+	for i, w := range g.workloads {
+		if b.selects(w) && w.replaced() {
 			perNode += model.PerNode(i)
 		}
 	}
-	if perNode <= b.allowed() && !calm {
+	if perNode <= b.allowed() && !neverPending {
 		return true
 	}
-	for i, m := range c.members {
-		replaced = replaced && (!b.selects(m) || !m.replaced() || c.survivesOutages(model, placement.Draining, i, calm))
+	for i, w := range g.workloads {
+		replaced = replaced && (!b.selects(w) || !w.replaced() || g.survivesOutages(model, placement.Draining, i, neverPending))
 	}
 	return replaced
 }
 
-// reportDrains notes each member's outcome, and gives each budget one finding: that of its member that fares worst.
-func (c *cast) reportDrains(rulings []ruling, guard map[*member]*budget) {
-	worst := map[*budget]*ruling{}
-	for g := range rulings {
-		r := &rulings[g]
-		if b := guard[c.members[r.member]]; worst[b] == nil || worst[b].betterThan(r) {
-			worst[b] = r
+// reportDrains records each workload's outcome. Each PDB gets one finding, for the workload with the worst verdict.
+func (g *group) reportDrains(decisions []decision, pdbOf map[*workloadState]*pdb) {
+	worst := map[*pdb]*decision{}
+	for n := range decisions {
+		d := &decisions[n]
+		if b := pdbOf[g.workloads[d.workload]]; worst[b] == nil || worst[b].betterThan(d) {
+			worst[b] = d
 		}
 	}
-	for g, r := range rulings {
-		m := c.members[r.member]
-		b := guard[m]
-		r.excused = r.excused || worst[b] != &rulings[g]
-		if r.failed() {
-			r.kind = c.waiting(b, r.end)
+	for n, d := range decisions {
+		w := g.workloads[d.workload]
+		b := pdbOf[w]
+		d.reportedElsewhere = d.reportedElsewhere || worst[b] != &decisions[n]
+		if d.failed() {
+			d.podType = g.waiting(b, d.end)
 		}
-		c.report(finding.Drain, r, func(f *Fault, s *story) {
+		g.report(finding.Drain, d, func(f *Fault, ce *counterexample) {
 			f.Object, f.Budget, f.Fit, f.Want = b.Object, b.Budget, nil, nil
-			f.Message = fmt.Sprintf("a drain of %s %s hang: it holds more pods of %s than the %d that may be evicted, and a replacement cannot be scheduled%s",
-				s.outage, r.will(), names(b.members), b.allowed(), s.because())
+			f.Message = fmt.Sprintf(
+				"a drain of %s %s hang: it holds more pods of %s than the %d that may be evicted, and a replacement cannot be scheduled%s",
+				ce.outage, d.will(), names(b.workloads), b.allowed(), ce.because())
 			f.Causes, f.Details = slices.Insert(f.Causes, 0, b.cause()), slices.Insert(f.Details, 0, evictionRefused)
 		})
 	}
 }
 
-// waiting returns a member of a budget whose replacement is Pending at the end of a drain that hangs.
-func (c *cast) waiting(b *budget, end *placement.Trace) int {
-	for i, m := range c.members {
-		if b.selects(m) && end.Count(i) < m.running {
+// waiting returns the index of a PDB's workload whose replacement pod is Pending at the end of a drain that hangs.
+func (g *group) waiting(b *pdb, end *placement.Trace) int {
+	for i, w := range g.workloads {
+		if b.selects(w) && end.Count(i) < w.running {
 			return i
 		}
 	}
-	return slices.IndexFunc(c.members, b.selects)
+	return slices.IndexFunc(g.workloads, b.selects)
 }

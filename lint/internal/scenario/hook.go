@@ -7,35 +7,36 @@ import (
 	"github.com/speclint/speclint/lint/internal/workload"
 )
 
-// installHooks places each hook and CronJob by itself: before the release, or beside the pods that bear on it.
-func (p *play) installHooks(casts []*cast) {
-	hooks := p.where(func(m *member) bool { return m.Phase != workload.Release && !m.refused && m.want > 0 })
+// installHooks places each Helm hook and CronJob by itself: before the release if it is a pre-install hook, and otherwise
+// beside the release's pods.
+func (sim *simulation) installHooks(groups []*group) {
+	hooks := sim.where(func(w *workloadState) bool { return w.Phase != workload.Release && !w.refused && w.want > 0 })
 	if len(hooks) == 0 {
 		return
 	}
-	bearing := p.bearing(casts, hooks)
-	all := p.together(casts, slices.Concat(bearing...)...)
+	coupled := sim.coupledGroups(groups, hooks)
+	contention := sim.contentionOf(groups, slices.Concat(coupled...)...)
 	for h, hook := range hooks {
 		if hook.Phase == workload.PreInstall {
-			(&cast{play: p, board: p.bare, members: []*member{hook}}).install()
-			if hook.failed || !hook.UpgradeHook || p.options.Previous == nil {
+			(&group{sim: sim, snapshot: sim.withoutOwnPods, workloads: []*workloadState{hook}}).install()
+			if hook.failed || !hook.UpgradeHook || sim.options.Previous == nil {
 				continue
 			}
 		}
-		near := p.merged(bearing[h])
+		near := sim.merged(coupled[h])
 		near.installBeside(hook)
-		if all.cast != nil && !hook.failed && len(all.members) > len(near.members) {
-			all.installBeside(hook)
+		if contention.all != nil && !hook.failed && len(contention.all.workloads) > len(near.workloads) {
+			contention.all.installBeside(hook)
 		}
 	}
 }
 
-// installBeside places a hook once the cast is installed. Before an upgrade, that is with the pods that run now.
-func (c *cast) installBeside(hook *member) {
-	with, t := c.joinedBy(hook, hook.UpgradeHook)
-	for _, r := range with.decide(t) {
-		if r.verdict != finding.Holds || r.preempts {
-			with.noteInstall(r)
+// installBeside places a hook once the group is installed. Before an upgrade, that is with the pods that run now.
+func (g *group) installBeside(hook *workloadState) {
+	with, q := g.withPostInstallPod(hook, hook.UpgradeHook)
+	for _, d := range with.decide(q) {
+		if d.verdict != finding.Holds || d.preempts {
+			with.noteInstall(d)
 		}
 	}
 }

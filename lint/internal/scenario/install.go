@@ -12,86 +12,90 @@ import (
 	"github.com/speclint/speclint/lint/internal/workload"
 )
 
-// growTo returns the trial in which the judged members go from the counts of an install, or from nothing, to want.
-func (c *cast) growTo(installed, want, judged []int) *trial {
-	demands := c.demands(want)
-	return &trial{
-		demands: demands, goals: goalsOf(judged, want), installed: installed, game: c.fill(want, true), fit: placed,
-		holds: func(model *placement.Model, g goal, calm bool) bool {
-			return neverStuck(model, model.Start(), g.kind, c.crowd(want)) && (!calm || installsCalmly(model, c.crowd(want)))
+// growTo returns the query in which pods are added until workload i has want[i]. It starts from installed, or from no pods
+// if that is nil. Only the applicable workloads get a verdict.
+func (g *group) growTo(installed, want, applicable []int) *query {
+	demands := g.demands(want)
+	return &query{
+		demands: demands, targets: targetsOf(applicable, want), installed: installed, transitions: g.fill(want, true), fit: placed,
+		holds: func(model *placement.Model, t target, neverPending bool) bool {
+			return neverStuck(model, model.Start(), t.podType, g.competitors(want)) &&
+				(!neverPending || installsWithoutPending(model, g.competitors(want)))
 		},
-		bound:    func(model *placement.Model, g goal) int { return model.Bound(model.Start(), g.kind) },
-		shortage: func() (placement.Shortage, bool) { return c.board.Overcommitted(demands) },
+		bound:    func(model *placement.Model, t target) int { return model.Bound(model.Start(), t.podType) },
+		shortage: func() (placement.Shortage, bool) { return g.snapshot.Overcommitted(demands) },
 	}
 }
 
-func (c *cast) install() {
-	var judged []int
-	for i, m := range c.members {
-		if !m.failed {
-			judged = append(judged, i)
+func (g *group) install() {
+	var applicable []int
+	for i, w := range g.workloads {
+		if !w.failed {
+			applicable = append(applicable, i)
 		}
 	}
-	for _, r := range c.decide(c.growTo(nil, c.running(), judged)) {
-		c.noteInstall(r)
+	for _, d := range g.decide(g.growTo(nil, g.running(), applicable)) {
+		g.noteInstall(d)
 	}
-	c.preemptFor(func(m *member) bool { return m.preempts })
+	g.preemptFor(func(w *workloadState) bool { return w.preempts })
 }
 
-func (c *cast) noteInstall(r ruling) {
-	m := c.members[r.member]
-	m.preempts = m.preempts || r.preempts
-	if r.verdict == finding.Always {
-		m.failed, m.running = true, r.fit
+func (g *group) noteInstall(d decision) {
+	w := g.workloads[d.workload]
+	w.preempts = w.preempts || d.preempts
+	if d.verdict == finding.Always {
+		w.failed, w.running = true, d.fit
 	}
-	f := c.report(finding.Install, r, func(f *Fault, s *story) {
-		f.Message = installMessage(m, r) + s.because()
-		if r.fit > 0 && m.Controller != workload.DaemonSet {
-			f.Causes = slices.Insert(f.Causes, 0, labelled(m.ReplicasCause, "asks for %d", r.want))
+	f := g.report(finding.Install, d, func(f *Fault, ce *counterexample) {
+		f.Message = installMessage(w, d) + ce.because()
+		if d.fit > 0 && w.Controller != workload.DaemonSet {
+			f.Causes = slices.Insert(f.Causes, 0, labelled(w.ReplicasCause, "asks for %d", d.want))
 		}
-		m.allowTurns(f)
-		if r.fit == 0 && m.pod.WaitsForOthers() && len(c.cluster.Pods) == 0 && !c.board.HasPartner(m.pod, podsOf(c.play.members)) {
+		w.softenForJob(f)
+		if d.fit == 0 && w.pod.HasPodAffinity() && len(g.sim.cluster.Pods) == 0 &&
+			!g.snapshot.HasAffinityTarget(w.pod, podsOf(g.sim.workloads)) {
 			f.Severity = finding.Warning
 			f.Details = append(f.Details, "the inventory lists no pods, so one that meets the affinity may already run")
 		}
 	})
 	switch {
-	case f != nil || r.verdict != finding.Holds:
-	case r.preempts:
-		m.records[finding.Install].fault = m.fault(fault.Preempts, finding.Install, finding.Warning,
-			"fits only by evicting running pods of a lower priority", m.Field("outranks them", "priorityClassName"))
+	case f != nil || d.verdict != finding.Holds:
+	case d.preempts:
+		w.records[finding.Install].fault = w.fault(fault.Preempts, finding.Install, finding.Warning,
+			"fits only by evicting running pods of a lower priority", w.Field("outranks them", "priorityClassName"))
 	default:
-		c.checkEarlyBinding(m)
+		g.checkEarlyBinding(w)
 	}
 }
 
-// allowTurns makes a warning of a Job's fault if some of its pods run, since that is how a queue is meant to work.
-func (m *member) allowTurns(f *Fault) {
-	if m.Controller == workload.Job && *f.Fit > 0 {
+// softenForJob lowers a Job's fault to a warning if some of its pods run, since the others start as those finish.
+func (w *workloadState) softenForJob(f *Fault) {
+	if w.Controller == workload.Job && *f.Fit > 0 {
 		f.Severity = finding.Warning
 		f.Details = append(f.Details, "the others start as these finish, so the Job ends unless its pods must all run at once")
 	}
 }
 
-func installMessage(m *member, r ruling) string {
+func installMessage(w *workloadState, d decision) string {
 	switch {
-	case r.verdict == finding.Possible && r.want == 1:
+	case d.verdict == finding.Possible && d.want == 1:
 		return "its pod may stay Pending, depending on the scheduler's choices"
-	case r.verdict == finding.Possible:
-		return fmt.Sprintf("may stop at %d of %s, depending on the scheduler's choices", r.fit, m.pods(r.want))
-	case r.want == 1 && m.Controller != workload.DaemonSet:
+	case d.verdict == finding.Possible:
+		return fmt.Sprintf("may stop at %d of %s, depending on the scheduler's choices", d.fit, w.pods(d.want))
+	case d.want == 1 && w.Controller != workload.DaemonSet:
 		return "its pod cannot be scheduled"
 	}
-	return fmt.Sprintf("%s of %s can be scheduled", r.most(), m.pods(r.want))
+	return fmt.Sprintf("%s of %s can be scheduled", d.most(), w.pods(d.want))
 }
 
-// checkEarlyBinding fails a member whose claim can be bound, before the pod is looked at, where the pod cannot run.
-func (c *cast) checkEarlyBinding(m *member) {
-	for v, volume := range m.Volumes {
-		if !volume.Immediate || c.cluster.Assumed {
+// checkEarlyBinding fails a workload if one of its claims has volumeBindingMode Immediate, and can be bound where the pod
+// cannot run.
+func (g *group) checkEarlyBinding(w *workloadState) {
+	for v, volume := range w.Volumes {
+		if !volume.Immediate || g.sim.cluster.Assumed {
 			continue
 		}
-		node, ok := c.board.Strands(m.pod, v)
+		node, ok := g.snapshot.UnreachableVolume(w.pod, v)
 		if !ok {
 			continue
 		}
@@ -99,11 +103,21 @@ func (c *cast) checkEarlyBinding(m *member) {
 		if zone := node.Labels[corev1.LabelTopologyZone]; zone != "" {
 			where = "in " + zone
 		}
-		f := m.fault(fault.Unschedulable, finding.Install, finding.Warning, "a pod may stay Pending, as its volume can be bound "+where+", where it cannot run",
+		f := w.fault(fault.Unschedulable, finding.Install, finding.Warning,
+			"a pod may stay Pending, as its volume can be bound "+where+", where it cannot run",
 			labelled(volume.Cause, "binds before the pod is scheduled"))
-		f.Certainty, f.Fit, f.Want = finding.Possible, new(m.want-1), new(m.want)
+		f.Certainty, f.Fit, f.Want = finding.Possible, new(w.want-1), new(w.want)
 		f.Details = []string{"the claim binds at once; with volumeBindingMode: WaitForFirstConsumer it would follow the pod"}
-		m.note(Outcome{Scenario: finding.Install, Verdict: finding.Possible, Fit: m.want - 1, Want: m.want, Steps: []string{"the claim is bound " + where}}, f)
+		w.note(
+			Outcome{
+				Scenario: finding.Install,
+				Verdict:  finding.Possible,
+				Fit:      w.want - 1,
+				Want:     w.want,
+				Steps:    []string{"the claim is bound " + where},
+			},
+			f,
+		)
 		return
 	}
 }

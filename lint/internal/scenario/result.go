@@ -1,4 +1,4 @@
-// Package scenario plays a set of workloads on a cluster: an install, then a rollout, a scale-out, a drain and a loss.
+// Package scenario simulates a set of workloads on a cluster: an install, then a rollout, a scale-out, a drain and a loss.
 package scenario
 
 import (
@@ -10,11 +10,11 @@ import (
 	"github.com/speclint/speclint/lint/internal/workload"
 )
 
-// Options tune Play. The zero value plays everything with the default budget.
+// Options tune Simulate. The zero value simulates every scenario with DefaultSteps.
 type Options struct {
-	// Steps is the budget of each search.
+	// Steps is the step limit of each search.
 	Steps int
-	// Only, if set, limits the scenarios. The install is always played.
+	// Only, if set, limits the scenarios. The install is always simulated.
 	Only []finding.Scenario
 	// Focus, if set, limits the later scenarios to this workload and those coupled with it.
 	Focus *workload.Workload
@@ -24,7 +24,7 @@ type Options struct {
 	Layout bool
 }
 
-// A Result is what Play found.
+// A Result is what Simulate found.
 type Result struct {
 	// Outcomes has an entry for each workload and each scenario that applies to it.
 	Outcomes []Outcome
@@ -35,7 +35,7 @@ type Result struct {
 	Steps int
 }
 
-// An Outcome is one workload's fate in one scenario.
+// An Outcome is the verdict on one workload in one scenario.
 type Outcome struct {
 	Workload  *workload.Workload
 	Scenario  finding.Scenario
@@ -45,11 +45,11 @@ type Outcome struct {
 	Steps []string
 }
 
-// A Fault is a fault with what a remedy needs to know about it.
+// A Fault is a fault together with what the search for a fix needs to know about it.
 type Fault struct {
 	fault.Fault
 	Workload *workload.Workload
-	// Scenario is the one to play to see the fault again.
+	// Scenario is the scenario to simulate to see the fault again.
 	Scenario finding.Scenario
 	// Budget is set when a PodDisruptionBudget is the fault's object.
 	Budget *workload.Budget

@@ -15,16 +15,20 @@ import (
 	"github.com/speclint/speclint/lint/internal/workload"
 )
 
-// A rollout is one member's change of revision, with the controller's numbers worked out.
+// This file models the rolling updates of Kubernetes 1.34's Deployment controller (pkg/controller/deployment/rolling.go) and
+// StatefulSet controller (pkg/controller/statefulset/stateful_set_control.go). The order in which old pods leave is the
+// ReplicaSet controller's.
+
+// A rollout is one workload's change of revision, with the controller's numbers worked out.
 type rollout struct {
-	*member
-	// old and next are the kinds of the two revisions.
+	*workloadState
+	// old and next are the pod types of the two revisions.
 	old, next int
 	// surge is how many pods there may be above the replicas, and unavailable how many may be missing.
 	surge, unavailable int
 	// updated is how many replicas get the new revision.
 	updated int
-	// from is the revision that runs now, if it is not like the member's own.
+	// from is the revision that runs now, if it differs from the linted one.
 	from *workload.Workload
 }
 
@@ -34,24 +38,31 @@ func scaled(value intstr.IntOrString, total int, up bool) int {
 	return max(0, n)
 }
 
-func (c *cast) newRollout(i int) rollout {
-	m := c.members[i]
-	r := rollout{member: m, old: i, next: len(c.members), updated: m.want, unavailable: scaled(m.Strategy.MaxUnavailable, m.want, false)}
+func (g *group) newRollout(i int) rollout {
+	w := g.workloads[i]
+	r := rollout{
+		workloadState: w,
+		old:           i,
+		next:          len(g.workloads),
+		updated:       w.want,
+		unavailable:   scaled(w.Strategy.MaxUnavailable, w.want, false),
+	}
 	switch {
-	case m.Strategy.Type == workload.Recreate:
-		r.unavailable = m.want
-	case m.Controller == workload.StatefulSet: // it deletes a pod, then makes it again
-		r.unavailable, r.updated = max(1, r.unavailable), max(0, m.want-m.Strategy.Partition)
+	case w.Strategy.Type == workload.Recreate:
+		r.unavailable = w.want
+	case w.Controller == workload.StatefulSet: // it deletes a pod, then makes it again
+		r.unavailable, r.updated = max(1, r.unavailable), max(0, w.want-w.Strategy.Partition)
 	default:
-		if r.surge = scaled(m.Strategy.MaxSurge, m.want, true); r.surge == 0 && r.unavailable == 0 {
+		r.surge = scaled(w.Strategy.MaxSurge, w.want, true)
+		if r.surge == 0 && r.unavailable == 0 {
 			r.unavailable = 1 // as the controller does, when both percentages round to nothing
 		}
 	}
-	r.unavailable = min(r.unavailable, m.want)
+	r.unavailable = min(r.unavailable, w.want)
 	return r
 }
 
-// extra returns how many pods above the replicas the rollout cannot do without.
+// extra returns how many pods beyond the replicas must run at once for the rollout to make progress.
 func (r rollout) extra() int {
 	switch {
 	case r.Strategy.KeepsOld:
@@ -62,26 +73,29 @@ func (r rollout) extra() int {
 	return 0
 }
 
-func (c *cast) rollOut() {
-	for _, i := range c.judged(finding.Rollout, func(m *member) bool { return m.scales() && m.want > 0 && m.Strategy.Type != workload.NoRollout }) {
-		r, m := c.newRollout(i), c.members[i]
+func (g *group) rollOut() {
+	rolls := func(w *workloadState) bool { return w.scales() && w.want > 0 && w.Strategy.Type != workload.NoRollout }
+	for _, i := range g.applicable(finding.Rollout, rolls) {
+		r, w := g.newRollout(i), g.workloads[i]
 		// If each new pod can take the place of an old one, the pods of other groups are never in its way.
-		if c.joint() && (r.extra() == 0 && m.pod.TakesAnyPlace() || c.options.Focus != nil && m.Workload != c.options.Focus) {
+		if g.joint() && (r.extra() == 0 && w.pod.TakesAnyPlace() || g.sim.options.Focus != nil && w.Workload != g.sim.options.Focus) {
 			continue
 		}
-		room := c.quotaRoom(m)
-		if r.surge = min(r.surge, room.pods); r.surge < r.extra() {
-			m.noteQuotaDeadlock(room)
+		room := g.sim.quotaRoom(w)
+		r.surge = min(r.surge, room.pods)
+		if r.surge < r.extra() {
+			w.noteQuotaDeadlock(room)
 			continue
 		}
-		if old := m.previous; old != nil && changed(old, m.Workload) {
+		if old := w.previous; old != nil && changed(old, w.Workload) {
 			actual := r
-			if actual.from = old; c.playRollout(actual) {
+			actual.from = old
+			if g.simulateRollout(actual) {
 				continue
 			}
 		}
-		if !c.playRollout(r) && !c.joint() {
-			c.checkAttachment(r)
+		if !g.simulateRollout(r) && !g.joint() {
+			g.checkAttachment(r)
 		}
 	}
 }
@@ -90,58 +104,61 @@ func changed(a, b *workload.Workload) bool {
 	return !maps.Equal(a.Pod.Labels, b.Pod.Labels) || !equality.Semantic.DeepEqual(a.Pod.Spec, b.Pod.Spec)
 }
 
-// playRollout notes the outcome, and reports whether it is a failure.
-func (c *cast) playRollout(r rollout) (failed bool) {
-	for _, ruling := range c.decide(c.rolloutTrial(r)) {
-		c.report(finding.Rollout, ruling, func(f *Fault, s *story) { r.describe(f, ruling, s) })
-		failed = ruling.failed()
+// simulateRollout records the outcome of a rollout, and reports whether it is a failure.
+func (g *group) simulateRollout(r rollout) (failed bool) {
+	for _, decision := range g.decide(g.rolloutQuery(r)) {
+		g.report(finding.Rollout, decision, func(f *Fault, ce *counterexample) { r.describe(f, decision, ce) })
+		failed = decision.failed()
 	}
 	return failed
 }
 
-func (c *cast) rolloutTrial(r rollout) *trial {
-	installed := c.running()
-	t := &trial{
-		demands:   append(c.demands(installed), placement.Demand{Pod: revision(r.Workload, "next"), Most: r.want, Owner: r.old}),
-		goals:     []goal{{r.old, r.next, r.updated}},
+func (g *group) rolloutQuery(r rollout) *query {
+	installed := g.running()
+	q := &query{
+		demands:   append(g.demands(installed), placement.Demand{Pod: revision(r.Workload, "next"), Most: r.want, Owner: r.old}),
+		targets:   []target{{r.old, r.next, r.updated}},
 		installed: installed, fit: placed,
-		game:  placement.Transitions{Moves: r.moves, Length: r.updated},
-		holds: func(model *placement.Model, _ goal, calm bool) bool { return r.holds(model, c.crowd(installed), calm) },
-		bound: func(model *placement.Model, _ goal) int { return r.bound(model) },
+		transitions: placement.Transitions{Moves: r.moves, Length: r.updated},
+		holds: func(model *placement.Model, _ target, neverPending bool) bool {
+			return r.holds(model, g.competitors(installed), neverPending)
+		},
+		bound: func(model *placement.Model, _ target) int { return r.bound(model) },
 	}
 	if r.from != nil {
-		installed[r.old], t.partial = r.from.Replicas, true
-		t.demands[r.old].Pod, t.demands[r.old].Most = revision(r.from, "previous"), r.from.Replicas
+		installed[r.old], q.partial = r.from.Replicas, true
+		q.demands[r.old].Pod, q.demands[r.old].Most = revision(r.from, "previous"), r.from.Replicas
 	}
 	if r.extra() > 0 && r.from == nil {
-		t.shortage = func() (placement.Shortage, bool) {
-			demands := c.demands(installed)
+		q.shortage = func() (placement.Shortage, bool) {
+			demands := g.demands(installed)
 			demands[r.old].Most += r.extra()
-			return c.board.Overcommitted(demands)
+			return g.snapshot.Overcommitted(demands)
 		}
 	}
-	// When the new pods cannot see the old, it is all the same when those go, and the search need not track them.
-	if r.Strategy.Type == workload.Recreate || r.unseen(c, t) {
-		t.events = func(model *placement.Model, start *placement.Trace) []*placement.Trace {
+	// If the old pods cannot affect the new ones, it does not matter when they go, so the search deletes them all first.
+	if r.Strategy.Type == workload.Recreate || r.oldPodsInconsequential(g, q) {
+		q.events = func(model *placement.Model, start *placement.Trace) []*placement.Trace {
 			return []*placement.Trace{model.Clear(start, r.old)}
 		}
-		t.game.Merged = true
+		q.transitions.Merged = true
 	}
-	return t
+	return q
 }
 
-func (r rollout) unseen(c *cast, t *trial) bool {
-	keyed := slices.ContainsFunc(r.Pod.Spec.TopologySpreadConstraints, func(c corev1.TopologySpreadConstraint) bool { return len(c.MatchLabelKeys) > 0 })
-	return keyed && r.updated == r.want && !c.joint() &&
-		c.compile(c.board, t.demands, placement.Options{Grow: c.board.CanGrow()}).Unseen(r.old)
+func (r rollout) oldPodsInconsequential(g *group, q *query) bool {
+	keyed := slices.ContainsFunc(r.Pod.Spec.TopologySpreadConstraints,
+		func(spread corev1.TopologySpreadConstraint) bool { return len(spread.MatchLabelKeys) > 0 })
+	return keyed && r.updated == r.want && !g.joint() &&
+		g.sim.compile(g.snapshot, q.demands, placement.Options{Grow: g.snapshot.CanGrow()}).Inconsequential(r.old)
 }
 
-// moves are the controller's: it may make a new pod while there is room to surge, and delete an old one while enough
-// are available. Which of the two comes first is free, as pods take their time to be scheduled and to become ready.
-func (r rollout) moves(moves []placement.Move, p *placement.CycleState) []placement.Move {
-	old, next := p.Count(r.old), p.Count(r.next)
+// moves gives the controller's moves. It may create a new pod while within maxSurge, and delete an old one while within
+// maxUnavailable. Either may come first, as pods take time to be scheduled and to become ready.
+func (r rollout) moves(moves []placement.Move, cycle *placement.CycleState) []placement.Move {
+	old, next := cycle.Count(r.old), cycle.Count(r.next)
 	if next < r.updated && old+next < r.want+r.surge {
-		moves = p.Placements(moves, r.next)
+		moves = cycle.Placements(moves, r.next)
 	}
 	switch {
 	case next == r.updated || old <= r.want-r.updated || old+next <= r.want-r.unavailable:
@@ -149,31 +166,37 @@ func (r rollout) moves(moves []placement.Move, p *placement.CycleState) []placem
 	case r.Strategy.KeepsOld && old <= r.want-r.unavailable:
 		return moves
 	case r.Controller == workload.StatefulSet: // by ordinal, which may be on any node
-		return p.Removals(moves, r.old)
+		return cycle.Removals(moves, r.old)
 	}
-	return p.Removals(moves, r.old, r.old, r.next)
+	return cycle.Removals(moves, r.old, r.old, r.next)
 }
 
-func (r rollout) holds(model *placement.Model, installed placement.Competitors, calm bool) bool {
+func (r rollout) holds(model *placement.Model, installed placement.Competitors, neverPending bool) bool {
 	oneByOne := r.surge == 0 && r.unavailable == 1 && model.Alike(r.old, r.next)
 	switch {
 	case r.updated == 0:
 		return true
-	case calm && !installsCalmly(model, installed):
+	case neverPending && !installsWithoutPending(model, installed):
 		return false
 	case oneByOne && len(installed.Pods) == 1 && model.KeepsBalance(r.next):
 		return true
 	}
-	// A rollout hangs only once no old pod may leave: at the least that must be available, or when none is left.
-	crowd := placement.Competitors{Pods: slices.Clone(installed.Pods), Lasting: slices.Clone(installed.Lasting), Displaced: true, Balanced: oneByOne}
-	crowd.Pods[r.old], crowd.Lasting[r.old] = r.want-1+r.extra(), false
-	if calm {
-		crowd.Pods[r.old] = max(installed.Pods[r.old], r.want+r.surge-1)
+	// A rollout hangs only once no old pod may be deleted, so only the pods that must stay available compete.
+	competitors := placement.Competitors{
+		Pods:      slices.Clone(installed.Pods),
+		SureToRun: slices.Clone(installed.SureToRun),
+		Displaced: true,
+		Balanced:  oneByOne,
 	}
-	return model.NeverStuck(model.Start(), r.next, crowd)
+	competitors.Pods[r.old], competitors.SureToRun[r.old] = r.want-1+r.extra(), false
+	if neverPending {
+		competitors.Pods[r.old] = max(installed.Pods[r.old], r.want+r.surge-1)
+	}
+	return model.NeverStuck(model.Start(), r.next, competitors)
 }
 
-// bound is what the old pods leave of the most that can ever run, if that is too little for any to be let go.
+// bound returns an upper bound on the updated replicas. If the cluster cannot hold the extra pods, that is the room that the
+// old pods leave.
 func (r rollout) bound(model *placement.Model) int {
 	if r.extra() > 0 && r.from == nil && model.Alike(r.old, r.next) {
 		if most := model.Bound(model.Start(), r.old); most < r.want+r.extra() {
@@ -183,17 +206,18 @@ func (r rollout) bound(model *placement.Model) int {
 	return model.Bound(model.Start(), r.next)
 }
 
-func (r rollout) describe(f *Fault, ruling ruling, s *story) {
-	which, will := "the next rollout", ruling.will()
+func (r rollout) describe(f *Fault, decision decision, ce *counterexample) {
+	which, will := "the next rollout", decision.will()
 	if r.from != nil {
 		which = "the rollout of this change"
 		f.Details = append(f.Details, "the pods that run now keep the constraints that they were made with")
 	}
 	switch {
-	case r.unavailable == 0 && ruling.fit == 0 && !r.Strategy.KeepsOld:
-		f.Message = fmt.Sprintf("%s %s hang: the surge pod cannot be scheduled%s, and maxUnavailable is 0", which, will, s.because())
+	case r.unavailable == 0 && decision.fit == 0 && !r.Strategy.KeepsOld:
+		f.Message = fmt.Sprintf("%s %s hang: the surge pod cannot be scheduled%s, and maxUnavailable is 0", which, will, ce.because())
 	default:
-		f.Message = fmt.Sprintf("%s %s hang at %d of %d updated replicas: the next pod cannot be scheduled%s", which, will, ruling.fit, ruling.want, s.because())
+		f.Message = fmt.Sprintf("%s %s hang at %d of %d updated replicas: the next pod cannot be scheduled%s", which, will,
+			decision.fit, decision.want, ce.because())
 	}
 	f.Causes = slices.Insert(f.Causes, 0, r.cause())
 	if r.extra() > 0 && r.want > 1 {
@@ -219,27 +243,34 @@ func (r rollout) cause() fault.Cause {
 	return r.strategyCause("maxUnavailable", "lets no old pod go before a new one runs")
 }
 
-func (m *member) strategyCause(field, label string) fault.Cause {
-	return fault.Cause{Object: m.Object, Path: m.Strategy.BoundsPath.Field(field), Label: label}
+func (w *workloadState) strategyCause(field, label string) fault.Cause {
+	return fault.Cause{Object: w.Object, Path: w.Strategy.BoundsPath.Field(field), Label: label}
 }
 
 // checkAttachment fails a rollout whose surge pod can be scheduled away from a volume that only one node can mount.
 // The scheduler does not look at that; the pod then waits for the volume, and the old pod for the new.
-func (c *cast) checkAttachment(r rollout) {
+func (g *group) checkAttachment(r rollout) {
 	at := slices.IndexFunc(r.Volumes, func(v workload.Volume) bool { return v.Claim != "" && v.Mode == corev1.ReadWriteOnce })
 	if at < 0 || r.unavailable > 0 {
 		return
 	}
-	t := c.rolloutTrial(r)
-	model := c.compile(c.board, t.demands, placement.Options{Grow: c.board.CanGrow()})
+	q := g.rolloutQuery(r)
+	model := g.sim.compile(g.snapshot, q.demands, placement.Options{Grow: g.snapshot.CanGrow()})
 	for seed := range firstSeeds {
-		start := model.Sample(model.Start(), c.fill(t.installed, false), seed, c.budget())
-		if start.Count(r.old) < r.want || !slices.ContainsFunc(model.At(start).Placements(nil, r.next), func(move placement.Move) bool { return !move.Joins(r.old) }) {
+		start := model.Sample(model.Start(), g.fill(q.installed, false), seed, g.sim.stepLimit())
+		if start.Count(r.old) < r.want ||
+			!slices.ContainsFunc(model.At(start).Placements(nil, r.next), func(move placement.Move) bool { return !move.Joins(r.old) }) {
 			continue
 		}
-		f := r.fault(fault.RolloutDeadlock, finding.Rollout, finding.Warning,
-			"the next rollout may hang: the surge pod can be scheduled on another node, while the old pod holds its ReadWriteOnce volume, and maxUnavailable is 0",
-			r.cause(), labelled(r.Volumes[at].Cause, "can be mounted on one node at a time"))
+		f := r.fault(
+			fault.RolloutDeadlock,
+			finding.Rollout,
+			finding.Warning,
+			"the next rollout may hang: the surge pod can be scheduled on another node, "+
+				"while the old pod holds its ReadWriteOnce volume, and maxUnavailable is 0",
+			r.cause(),
+			labelled(r.Volumes[at].Cause, "can be mounted on one node at a time"),
+		)
 		f.Certainty, f.Fit, f.Want = finding.Possible, new(0), new(r.want)
 		f.Event = "Multi-Attach error for volume: Volume is already used by pod(s)"
 		steps := []string{"the new pod is scheduled on a node that has no old pod", "it waits for the volume, and the old pod waits for it"}

@@ -7,37 +7,40 @@ import (
 	"github.com/speclint/speclint/lint/finding"
 )
 
-func (m *member) autoscaled() bool { return m.Autoscaler != nil && m.Autoscaler.Max > m.want }
+func (w *workloadState) autoscaled() bool { return w.Autoscaler != nil && w.Autoscaler.Max > w.want }
 
 // most returns the number of pods at the autoscaler's maximum, if there is one.
-func (m *member) most() int {
-	if m.autoscaled() {
-		return m.Autoscaler.Max
+func (w *workloadState) most() int {
+	if w.autoscaled() {
+		return w.Autoscaler.Max
 	}
-	return m.want
+	return w.want
 }
 
-// scaleOut takes every autoscaled member to its maximum, or as far as its quotas let it.
-func (c *cast) scaleOut() {
-	judged := c.judged(finding.Scale, (*member).autoscaled)
-	want := c.running()
-	for _, i := range judged {
-		m := c.members[i]
-		want[i] = min(m.Autoscaler.Max, m.want+c.quotaRoom(m).pods)
+// scaleOut takes each workload with a HorizontalPodAutoscaler to maxReplicas, or as far as its quotas allow.
+func (g *group) scaleOut() {
+	applicable := g.applicable(finding.Scale, (*workloadState).autoscaled)
+	want := g.running()
+	for _, i := range applicable {
+		w := g.workloads[i]
+		want[i] = min(w.Autoscaler.Max, w.want+g.sim.quotaRoom(w).pods)
 	}
-	for _, r := range c.decide(c.growTo(c.running(), want, judged)) {
-		m := c.members[r.member]
-		if r.want = m.Autoscaler.Max; r.verdict != finding.Always && want[r.member] < r.want && !c.joint() {
-			m.noteQuotaCeiling(c.quotaRoom(m), nil)
+	for _, d := range g.decide(g.growTo(g.running(), want, applicable)) {
+		w := g.workloads[d.workload]
+		d.want = w.Autoscaler.Max
+		if d.verdict != finding.Always && want[d.workload] < d.want && !g.joint() {
+			w.noteQuotaCeiling(g.sim.quotaRoom(w), nil)
 			continue
 		}
-		c.report(finding.Scale, r, func(f *Fault, s *story) {
-			f.Message = fmt.Sprintf("%s of the %d replicas that its autoscaler may ask for can be scheduled%s", r.most(), r.want, s.because())
-			if r.verdict == finding.Possible {
-				f.Message = fmt.Sprintf("a scale-out may stop at %d of %d replicas: the next pod cannot be scheduled%s", r.fit, r.want, s.because())
+		g.report(finding.Scale, d, func(f *Fault, ce *counterexample) {
+			f.Message = fmt.Sprintf("%s of the %d replicas that its autoscaler may ask for can be scheduled%s", d.most(), d.want,
+				ce.because())
+			if d.verdict == finding.Possible {
+				f.Message = fmt.Sprintf("a scale-out may stop at %d of %d replicas: the next pod cannot be scheduled%s", d.fit,
+					d.want, ce.because())
 			}
-			if r.fit > 0 {
-				f.Causes = slices.Insert(f.Causes, 0, m.maxCause())
+			if d.fit > 0 {
+				f.Causes = slices.Insert(f.Causes, 0, w.maxCause())
 			}
 		})
 	}

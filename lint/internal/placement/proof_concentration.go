@@ -1,0 +1,56 @@
+package placement
+
+import "slices"
+
+// Confined reports whether the pods of type k are all in one zone, or with byNode all on one node.
+func (cycle *CycleState) Confined(k int, byNode bool) bool {
+	var first *equivalenceClass
+	for _, c := range cycle.state {
+		if c.pods[k] == 0 {
+			continue
+		}
+		if byNode && (first != nil || c.nodes > 1) {
+			return false
+		}
+		if first == nil {
+			first = c.class
+		}
+		if !byNode && (cycle.model.zoneOf(c.class) == none || cycle.model.zoneOf(c.class) != cycle.model.zoneOf(first)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Separates proves that the constraints of pod type k keep a number of its pods from ever being Confined.
+func (m *Model) Separates(k, pods int, byNode bool) bool {
+	if byNode && m.PerNode(k) < pods {
+		return true
+	}
+	divides := func(c *counter) bool {
+		return c.weight[k] > 0 && (c.topology == m.zones() || byNode && c.topology.perNode) &&
+			!slices.ContainsFunc(m.classes, func(class *equivalenceClass) bool { return class.usable[k] && !c.topology.has(class) })
+	}
+	return slices.ContainsFunc(m.podTypes[k].filters, func(f filter) bool {
+		switch f := f.(type) {
+		case *antiAffinityFilter:
+			return divides(f.matching)
+		case *spreadFilter: // an empty domain keeps the least count at 0, if no other pod counts
+			t, counted := m.At(m.start).countsOf(f.matching), 0
+			for _, weight := range f.matching.weight {
+				counted += weight
+			}
+			return divides(f.matching) && counted == 1 && t.total == 0 && max(t.domains, f.minDomains) > 1 && pods > f.maxSkew
+		}
+		return false
+	})
+}
+
+// PerNode returns an upper bound on the pods of type k on one node.
+func (m *Model) PerNode(k int) int {
+	most := 0
+	for _, c := range m.classes {
+		most = max(most, m.empty(c).podsThatFit[k])
+	}
+	return min(most, m.podTypes[k].perNode)
+}

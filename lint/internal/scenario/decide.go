@@ -1,0 +1,177 @@
+package scenario
+
+import (
+	"math"
+	"slices"
+
+	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/placement"
+)
+
+// A query asks whether one scenario succeeds for one group of workloads. It gives the start states, the allowed moves, and
+// the replicas that each workload must reach.
+type query struct {
+	demands []placement.Demand
+	// zones says that the scenario depends on the zone of a node, even if no pod does.
+	zones   bool
+	targets []target
+
+	// installed is each workload's number of pods when the scenario starts. It is nil if the scenario is the install itself.
+	installed []int
+	// partial lets the scenario also start from an install that placed fewer pods than installed.
+	partial bool
+	// events, if set, extends an install by each event that can start the scenario, such as the loss of each zone. The
+	// scenario succeeds only if it does after every one of them.
+	events      func(*placement.Model, *placement.Trace) []*placement.Trace
+	transitions placement.Transitions
+	// fit returns how many of a target's pods run at the end of a trace. It is negative if the trace must be ignored.
+	fit func(model *placement.Model, end *placement.Trace, t target) int
+
+	// holds proves, with no search, that every trace meets a target. With neverPending, it must also prove that no pod is
+	// ever Pending, even briefly, since that could make an autoscaler add a node.
+	//
+	// bound returns an upper bound on fit. Either function may be nil.
+	holds func(model *placement.Model, t target, neverPending bool) bool
+	bound func(model *placement.Model, t target) int
+	// shortage proves that no trace meets all targets. It may be nil.
+	shortage func() (placement.Shortage, bool)
+}
+
+// A target is the number of pods that one workload must reach. workload is an index into the group, and podType is the
+// model's type for those pods: the same index, except for the new revision in a rollout.
+type target struct{ workload, podType, want int }
+
+func targetsOf(applicable, want []int) []target {
+	targets := make([]target, len(applicable))
+	for n, i := range applicable {
+		targets[n] = target{i, i, want[i]}
+	}
+	return targets
+}
+
+func placed(_ *placement.Model, end *placement.Trace, t target) int { return end.Count(t.podType) }
+
+// A decision is the verdict on one target, with the evidence for it.
+type decision struct {
+	target
+	verdict finding.Verdict
+	fit     int
+	// limit is an upper bound on fit. It is set with Always if the search stopped before it found the best trace.
+	limit int
+	// end is a trace of model that fails.
+	model *placement.Model
+	end   *placement.Trace
+	// jointly says that the workload can succeed alone, but not together with all the others. shortage may say why.
+	jointly  bool
+	shortage *placement.Shortage
+	// reportedElsewhere marks a failure that another workload's finding accounts for.
+	reportedElsewhere bool
+	// preempts says that the verdict assumes that pods of a lower priority are preempted. mightPreempt says that the pod's
+	// priority is unknown, and that a high one would improve the verdict.
+	preempts, mightPreempt bool
+}
+
+func (d *decision) failed() bool { return d.verdict == finding.Always || d.verdict == finding.Possible }
+
+func (d *decision) betterThan(other *decision) bool {
+	order := []finding.Verdict{finding.Always, finding.Possible, finding.Undecided, finding.Holds}
+	mine, theirs := slices.Index(order, d.verdict), slices.Index(order, other.verdict)
+	return mine > theirs || d.verdict == finding.Always && other.verdict == finding.Always && d.fit > other.fit
+}
+
+// decide returns a decision for each target of a query, or nothing if no install reaches the query's start. A target that
+// fails is tried again without the existing pods of a lower priority, which models the DefaultPreemption plugin.
+func (g *group) decide(q *query) []decision {
+	if len(q.targets) == 0 {
+		return nil
+	}
+	decisions := g.decideOn(g.snapshot, q)
+	byPriority := map[int32][]decision{}
+	for n := range decisions {
+		d, w := &decisions[n], g.workloads[decisions[n].workload]
+		if !d.failed() || w.NeverPreempts {
+			continue
+		}
+		if g.joint() { // its snapshot already lacks the pods that it can preempt
+			d.mightPreempt = w.PriorityUnknown && (q.installed != nil || len(g.sim.cluster.Pods) > 0)
+			continue
+		}
+		priority := w.Pod.Priority
+		if w.PriorityUnknown {
+			priority = math.MaxInt32
+		}
+		if _, ok := byPriority[priority]; !ok {
+			byPriority[priority] = nil
+			if snapshot := withoutBelow(g.snapshot, priority, q.installed == nil); snapshot != g.snapshot {
+				byPriority[priority] = g.decideOn(snapshot, q)
+			}
+		}
+		switch afterPreemption := byPriority[priority]; {
+		case afterPreemption == nil || !afterPreemption[n].betterThan(d):
+		case w.PriorityUnknown:
+			d.mightPreempt = true
+		default:
+			*d = afterPreemption[n]
+			d.preempts = true
+		}
+	}
+	return decisions
+}
+
+// decideOn tries the cheapest method first: a proof with no new node, a proof with new nodes, then the search.
+func (g *group) decideOn(snapshot *placement.Snapshot, q *query) []decision {
+	options := placement.Options{Zones: q.zones}
+	if snapshot.CanGrow() && q.holds != nil && !g.joint() {
+		if s := g.newSearch(q, g.sim.compile(snapshot, q.demands, options)); s.prove(true) {
+			return s.decisions()
+		}
+	}
+	options.Grow = snapshot.CanGrow()
+	if g.joint() && g.packsInSomeSize(snapshot, q) {
+		return nil
+	}
+	decisions := g.newSearch(q, g.sim.compile(snapshot, q.demands, options)).run()
+	if !slices.ContainsFunc(decisions, atLimit) {
+		return decisions
+	}
+	// Karpenter sizes nodes for all the pods that wait, so it gets the benefit of whichever size goes furthest.
+	for _, size := range snapshot.Sizes() {
+		options.Size = size
+		if other := g.newSearch(q, g.sim.compile(snapshot, q.demands, options)).run(); improves(other, decisions) {
+			decisions = other
+		}
+		if !slices.ContainsFunc(decisions, func(d decision) bool { return d.verdict != finding.Holds }) {
+			break
+		}
+	}
+	return decisions
+}
+
+// packsInSomeSize samples a few traces with each size of new node. It starts with the largest, which wastes the least of a
+// pool's limits.
+func (g *group) packsInSomeSize(snapshot *placement.Snapshot, q *query) bool {
+	for _, size := range slices.Backward(snapshot.Sizes()) {
+		s := g.newSearch(q, g.sim.compile(snapshot, q.demands, placement.Options{Zones: q.zones, Grow: true, Size: size}))
+		if s.sample(0, placement.MostAllocated+1, g.sim.stepLimit()); s.seen.succeeded {
+			return true
+		}
+	}
+	return false
+}
+
+func atLimit(d decision) bool {
+	return d.failed() && d.model.Grows() && slices.ContainsFunc(d.model.NewLayout(d.end, false).Explain(d.podType).Pools,
+		func(p placement.PoolRefusing) bool { return p.Reason == placement.Fits })
+}
+
+// improves reports whether some target fares better and none worse.
+func improves(decisions, over []decision) bool {
+	better := false
+	for n := range min(len(decisions), len(over)) {
+		if over[n].betterThan(&decisions[n]) {
+			return false
+		}
+		better = better || decisions[n].betterThan(&over[n])
+	}
+	return better
+}

@@ -1,0 +1,150 @@
+package scenario
+
+import (
+	"slices"
+
+	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/placement"
+)
+
+// A group is workloads whose constraints refer to each other, and so must be simulated together. Pod type i of its model is
+// workloads[i].
+type group struct {
+	sim       *simulation
+	snapshot  *placement.Snapshot
+	workloads []*workloadState
+	// parts is set for a joint group, which combines groups that share nothing but node resources. It has the indices of
+	// each one's workloads. The only question for a joint group is whether any trace succeeds.
+	parts [][]int
+	// bystanders marks the workloads of a joint group that only take up room here. They get their verdict in the joint group
+	// of their own priority.
+	bystanders map[*workloadState]bool
+}
+
+func (g *group) joint() bool { return g.parts != nil }
+
+// counts applies a function to each workload.
+func (g *group) counts(of func(*workloadState) int) []int {
+	counts := make([]int, len(g.workloads))
+	for i, w := range g.workloads {
+		counts[i] = of(w)
+	}
+	return counts
+}
+
+func (g *group) running() []int { return g.counts(func(w *workloadState) int { return w.running }) }
+
+func (g *group) demands(most []int) []placement.Demand {
+	demands := make([]placement.Demand, len(g.workloads))
+	for i, w := range g.workloads {
+		demands[i] = placement.Demand{Pod: w.pod, Most: most[i], Owner: i}
+	}
+	return demands
+}
+
+// applicable returns the indices of the workloads that get a verdict in a scenario. A joint group leaves out those that
+// already fail the scenario alone.
+func (g *group) applicable(name finding.Scenario, applies func(*workloadState) bool) []int {
+	var applicable []int
+	for i, w := range g.workloads {
+		if g.sim.simulates(name) && !w.failed && applies(w) && (!g.joint() || w.verdict(name) != finding.Always && !g.bystanders[w]) {
+			applicable = append(applicable, i)
+		}
+	}
+	return applicable
+}
+
+// inTurn combines the moves that offer gives for each workload. In a joint group, one part makes all its moves before the
+// next begins. The parts only compete for resources, so that order loses no packing.
+func (g *group) inTurn(
+	offer func(moves []placement.Move, cycle *placement.CycleState, i int) []placement.Move,
+) func([]placement.Move, *placement.CycleState) []placement.Move {
+	parts := g.parts
+	if parts == nil {
+		parts = [][]int{nil}
+		for i := range g.workloads {
+			parts[0] = append(parts[0], i)
+		}
+	}
+	return func(moves []placement.Move, cycle *placement.CycleState) []placement.Move {
+		for _, part := range parts {
+			for _, i := range part {
+				moves = offer(moves, cycle, i)
+			}
+			if len(moves) > 0 {
+				break
+			}
+		}
+		return moves
+	}
+}
+
+// fill returns the transitions that place pods until workload i has counts[i].
+func (g *group) fill(counts []int, merged bool) placement.Transitions {
+	return placement.Transitions{
+		Length: sum(counts), Merged: merged,
+		Moves: g.inTurn(func(moves []placement.Move, cycle *placement.CycleState, i int) []placement.Move {
+			if cycle.Count(i) < counts[i] {
+				return cycle.Placements(moves, i)
+			}
+			return moves
+		}),
+	}
+}
+
+// competitors describes counts[i] pods of each workload. It assumes that each installable workload gets at least one pod, so
+// a proof that depends on pod affinity is valid only if the proof for the affinity's target succeeds too.
+func (g *group) competitors(counts []int) placement.Competitors {
+	competitors := placement.Competitors{Pods: slices.Clone(counts), SureToRun: make([]bool, len(counts))}
+	for i, w := range g.workloads {
+		competitors.SureToRun[i] = !w.failed && counts[i] > 0
+	}
+	return competitors
+}
+
+// neverStuck proves that every pod of workload i is placed. competitors includes those pods.
+func neverStuck(model *placement.Model, from *placement.Trace, i int, competitors placement.Competitors) bool {
+	competitors.Pods = slices.Clone(competitors.Pods)
+	competitors.Pods[i]--
+	return competitors.Pods[i] < 0 || model.NeverStuck(from, i, competitors)
+}
+
+// installsWithoutPending proves that an install of all the competitors leaves no pod Pending.
+func installsWithoutPending(model *placement.Model, competitors placement.Competitors) bool {
+	for i := range competitors.Pods {
+		if !neverStuck(model, model.Start(), i, competitors) {
+			return false
+		}
+	}
+	return true
+}
+
+// withoutBelow returns the snapshot without the pods that a priority can preempt, or the same snapshot if it has none.
+// During an install the linted DaemonSets stay, since otherwise they would be the ones to fail.
+func withoutBelow(snapshot *placement.Snapshot, priority int32, installing bool) *placement.Snapshot {
+	return snapshot.Without(func(pod *cluster.Pod, owner cluster.Owner) bool {
+		return pod.Priority < priority && (!installing || owner != cluster.Owner{})
+	})
+}
+
+// preemptFor removes from the group's snapshot the existing pods that the selected workloads can preempt.
+func (g *group) preemptFor(preempts func(*workloadState) bool) {
+	if at := slices.IndexFunc(g.workloads, preempts); at >= 0 {
+		highest := g.workloads[at].Pod.Priority
+		for _, w := range g.workloads {
+			if preempts(w) {
+				highest = max(highest, w.Pod.Priority)
+			}
+		}
+		g.snapshot = withoutBelow(g.snapshot, highest, true)
+	}
+}
+
+func sum(counts []int) int {
+	total := 0
+	for _, n := range counts {
+		total += n
+	}
+	return total
+}
