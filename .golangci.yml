@@ -12,10 +12,12 @@ linters:
     - durationcheck
     - errname
     - errorlint
+    - forbidigo
     - gocheckcompilerdirectives
     - gochecknoinits
     - gocritic
     - intrange
+    - lll
     - misspell
     - nolintlint
     - reassign
@@ -24,7 +26,7 @@ linters:
     - usetesting
     - wastedassign
   settings:
-    # Data flows one way: paths, render, units, lint, findings, a report. Imports point the same way.
+    # Data flows one way: paths, render, units, lint, findings, a report, with project driving them. Imports point the same way.
     depguard:
       rules:
         shared:
@@ -33,6 +35,7 @@ linters:
             - {pkg: github.com/speclint/speclint/render, desc: both halves import internal/}
             - {pkg: github.com/speclint/speclint/lint, desc: both halves import internal/}
             - {pkg: github.com/speclint/speclint/rules, desc: both halves import internal/}
+            - {pkg: github.com/speclint/speclint/project, desc: both halves import internal/}
         render:
           files: ["${config-path}/render/**", "!$test"]
           deny:
@@ -51,13 +54,25 @@ linters:
             - {pkg: github.com/speclint/speclint/lint/internal/policy, desc: policies read the checker's verdicts}
             - {pkg: github.com/speclint/speclint/lint/internal/fix, desc: fixes run the checker}
             - {pkg: github.com/open-policy-agent/opa, desc: only lint/internal/policy runs Rego}
+        project:
+          files: ["${config-path}/project/**", "!$test"]
+          deny:
+            - {pkg: github.com/spf13/pflag, desc: flags belong to the command}
+            - {pkg: golang.org/x/term, desc: project prints nothing}
+            - {pkg: log$, desc: project prints nothing}
+            - {pkg: github.com/speclint/speclint/cmd, desc: project returns data; the command reports it}
+            - {pkg: github.com/open-policy-agent/opa, desc: project calls render and lint}
+            - {pkg: helm.sh/helm, desc: project calls render and lint}
+            - {pkg: sigs.k8s.io/kustomize/api, desc: project calls render and lint}
         command:
           files: ["${config-path}/cmd/**", "!$test"]
           deny:
-            - {pkg: github.com/speclint/speclint/rules, desc: the command calls render and lint}
-            - {pkg: github.com/open-policy-agent/opa, desc: the command calls render and lint}
-            - {pkg: helm.sh/helm, desc: the command calls render and lint}
-            - {pkg: sigs.k8s.io/kustomize/api, desc: the command calls render and lint}
+            - {pkg: github.com/speclint/speclint/render$, desc: the command calls project}
+            - {pkg: github.com/go-git, desc: the command calls project}
+            - {pkg: github.com/speclint/speclint/rules, desc: the command calls project}
+            - {pkg: github.com/open-policy-agent/opa, desc: the command calls project}
+            - {pkg: helm.sh/helm, desc: the command calls project}
+            - {pkg: sigs.k8s.io/kustomize/api, desc: the command calls project}
         offline:
           files: ["$all", "!$test"]
           deny:
@@ -65,11 +80,20 @@ linters:
             - {pkg: k8s.io/client-go/kubernetes$, desc: speclint needs no cluster}
             - {pkg: helm.sh/helm/v3/pkg/action, desc: it links a cluster client and slows every start}
             - {pkg: helm.sh/helm/v3/pkg/chartutil, desc: it links the types of every API group and slows every start}
+    # The command imports lint for the types of its reports, so depguard cannot keep it from running lint itself.
+    forbidigo:
+      forbid:
+        - {pattern: '^lint\.(Lint|Plan|Needs|ReadInventory|ReadBaseline|WriteBaseline|TestPolicies)$', msg: the command calls project}
+    lll:
+      line-length: 140
+      tab-width: 4
     nolintlint:
       require-explanation: true
       require-specific: true
   exclusions:
     presets: [std-error-handling]
+    rules:
+      - {linters: [forbidigo], path-except: ^cmd/}
 
 formatters:
   enable: [gofmt, goimports]

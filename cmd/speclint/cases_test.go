@@ -100,7 +100,8 @@ func (e expectation) judge(t *testing.T, found []brief) {
 		if slices.Contains(e.Absent, got.Rule) || got.Rule == "internal-error" {
 			t.Errorf("did not want %v", got)
 		}
-		if reachable := e.Placed[got.Object]; got.Rule == "unschedulable" && got.Fit != nil && len(reachable) > 0 && !slices.Contains(reachable, *got.Fit) {
+		reachable := e.Placed[got.Object]
+		if got.Rule == "unschedulable" && got.Fit != nil && len(reachable) > 0 && !slices.Contains(reachable, *got.Fit) {
 			t.Errorf("%v: the scheduler can only end with %v", got, reachable)
 		}
 	}

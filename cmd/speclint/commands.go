@@ -42,11 +42,13 @@ func commands() []command {
 		flags:    []flagGroup{inventoryFlag, renderFlags, planFlags, configFlags},
 		examples: []string{"speclint plan charts/shop -i nodes.yaml"},
 	}, {
-		name: "needs", operands: "[PATH...]", summary: "find the smallest cluster on which everything holds", most: anyNumber, run: runNeeds,
+		name: "needs", operands: "[PATH...]", summary: "find the smallest cluster on which everything holds",
+		most: anyNumber, run: runNeeds,
 		flags:    []flagGroup{inventoryFlag, renderFlags, needsFlags, configFlags},
 		examples: []string{"speclint needs charts/shop", "speclint needs ./charts -i nodes.yaml --format inventory > grown.yaml"},
 	}, {
-		name: "inventory", operands: "[FILE...]", summary: "make an inventory from kubectl, Karpenter or eksctl files", most: anyNumber, run: runInventory,
+		name: "inventory", operands: "[FILE...]", summary: "make an inventory from kubectl, Karpenter or eksctl files",
+		most: anyNumber, run: runInventory,
 		flags:    []flagGroup{configFlags},
 		examples: []string{"kubectl get nodes,daemonsets -A -o yaml | speclint inventory > prod.yaml"},
 	}, {
@@ -70,7 +72,8 @@ func commands() []command {
 	}, {
 		name: "version", summary: "print the version", run: runVersion,
 	}, {
-		name: "completion", operands: "SHELL", summary: "print completions for bash, zsh, fish or powershell", least: 1, most: 1, run: runCompletion,
+		name: "completion", operands: "SHELL", summary: "print completions for bash, zsh, fish or powershell",
+		least: 1, most: 1, run: runCompletion,
 		examples: []string{"source <(speclint completion bash)"},
 	}}
 }
@@ -115,7 +118,7 @@ func dispatch(ctx context.Context, args []string, p process) error {
 	case err != nil:
 		return c.flagError(set, err)
 	}
-	s.parsed, s.operands = set, set.Args()
+	s.operands = set.Args()
 
 	if info, err := os.Stat(filepath.Join(p.dir, c.name)); err == nil && info.IsDir() && named && c.name != "lint" {
 		p.warn("running the %[1]s command; to lint the directory of that name, run: speclint lint %[1]s", c.name)
@@ -131,11 +134,6 @@ func dispatch(ctx context.Context, args []string, p process) error {
 	s.start()
 	defer s.progress.stop()
 	context.AfterFunc(ctx, s.progress.stop)
-	if set.Lookup("config") != nil {
-		if err := s.configure(); err != nil {
-			return err
-		}
-	}
 	return c.run(ctx, s)
 }
 

@@ -3,190 +3,88 @@ package main
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"maps"
+	"io"
 	"os"
-	"slices"
+	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/speclint/speclint/cmd/speclint/internal/term"
 	"github.com/speclint/speclint/internal/atomicfile"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/project"
 )
 
-// A chosenFix is the fix that is made for a finding.
-type chosenFix struct {
-	of *finding.Finding
-	finding.Fix
+// applyFixes saves the fixes, or prints them for --diff. It returns the findings in the files as they then are on disk.
+func (s *session) applyFixes(ctx context.Context, p *project.Project, opts project.FixOptions) (*project.LintResult, error) {
+	fixed, err := p.Fix(ctx, opts)
+	if err != nil {
+		return nil, err
+	}
+	s.warnAll(fixed.Before.Warnings)
+	for _, tried := range fixed.Refused {
+		s.warn("did not fix %s: %s", fixTitle(tried), term.Escape(tried.Objection))
+	}
+	if len(fixed.Files)+len(fixed.Refused) == 0 && fixed.Before.Report.Fails(finding.Warning) {
+		s.warn("no finding has a fix that can be made unasked")
+	}
+	if s.flags.diff {
+		return fixed.Before, s.printPatch(fixed.Files)
+	}
+	return fixed.After, s.save(fixed.Files)
 }
 
-func (c chosenFix) String() string {
-	what := c.of.Rule
-	if object := c.of.Object; object != nil {
+// fixTitle names a fix by its rule, its object and the file that it edits.
+func fixTitle(tried project.TriedFix) string {
+	what := tried.Finding.Rule
+	if object := tried.Finding.Object; object != nil {
 		what += " of " + object.Kind + "/" + object.Name
 	}
-	return term.Escape(what + " in " + c.Edits[0].File)
+	return term.Escape(what + " in " + tried.Fix.Edits[0].File)
 }
 
-// A fixer makes fixes in memory, a batch at a time, and lints again after each.
-type fixer struct {
-	*linter
-	result *outcome
-	made   []chosenFix
-	// originals has what is on disk for each edited file.
-	originals map[string][]byte
-	// tried has the fingerprints of the findings that are done with, so that fixes which undo each other come to an end.
-	tried map[string]bool
-}
-
-// writeFixes makes the fixes, saves the files, and returns what is found in them afterwards.
-func (l *linter) writeFixes(ctx context.Context, result *outcome) (*outcome, error) {
-	f, err := l.makeFixes(ctx, result)
-	if err != nil {
-		return nil, err
-	}
-	paths := slices.Sorted(maps.Keys(l.edited))
-	for _, path := range paths {
-		if now, err := os.ReadFile(path); err != nil || !bytes.Equal(now, f.originals[path]) {
-			return nil, fmt.Errorf("%s changed while speclint ran, so nothing was fixed; run it again", l.name(path))
+// save writes the fixed files, unless any of them has changed on disk since it was read.
+func (s *session) save(files []project.FixedFile) error {
+	for _, file := range files {
+		if now, err := os.ReadFile(file.Path); err != nil || !bytes.Equal(now, file.Before) {
+			return fmt.Errorf("%s changed while speclint ran, so nothing was fixed; run it again", file.Name)
 		}
 	}
-	for _, path := range paths {
-		if err := atomicfile.Write(path, l.edited[path]); err != nil {
-			return nil, err
-		}
-		for _, fix := range f.made {
-			if l.realPath(fix.Edits[0].File) == path {
-				l.warn("fixed %s: %s", fix, term.Escape(fix.Description))
-			}
-		}
-	}
-	return f.result, nil
-}
-
-// makeFixes leaves in the session's edited files all that can be fixed unasked.
-func (l *linter) makeFixes(ctx context.Context, result *outcome) (*fixer, error) {
-	f := &fixer{linter: l, result: result, originals: map[string][]byte{}, tried: map[string]bool{}}
-	for most := anyNumber; ; {
-		batch := f.choose(most)
-		if len(batch) == 0 {
-			break
-		}
-		kept := l.edited
-		objection, err := f.try(ctx, batch)
-		if err != nil {
-			return nil, err
-		}
-		if objection != nil {
-			l.edited = kept
-			if len(batch) > 1 { // halve it, to find the fix that is at fault
-				most = len(batch) / 2
-				continue
-			}
-			l.warn("did not fix %s: %s", batch[0], term.Escape(objection.Error()))
-			most = anyNumber
-		}
-		for _, fix := range batch {
-			f.tried[fix.of.Fingerprint] = true
-		}
-	}
-	if len(f.tried) == 0 && f.result.Fails(finding.Warning) {
-		l.warn("no finding has a fix that can be made unasked")
-	}
-	return f, nil
-}
-
-// choose returns the best automatic fixes of at most so many of the findings that text shows.
-func (f *fixer) choose(most int) []chosenFix {
-	var batch []chosenFix
-	claimed := map[string]bool{}
-	for i := range f.result.Findings {
-		found := &f.result.Findings[i]
-		best := slices.IndexFunc(found.Fixes, func(fix finding.Fix) bool { return fix.Checked && fix.Automatic && len(fix.Edits) > 0 })
-		if best < 0 || f.tried[found.Fingerprint] || found.Severity == finding.Note && !f.unfolded() {
-			continue
-		}
-		// Each fix was checked alone, so two that bear on the same pods or the same room cannot go in together.
-		places := found.Units
-		if found.Target != "" {
-			places = []string{"target " + found.Target}
-		}
-		if len(batch) < most && !slices.ContainsFunc(places, func(place string) bool { return claimed[place] }) {
-			batch = append(batch, chosenFix{found, found.Fixes[best]})
-			for _, place := range places {
-				claimed[place] = true
-			}
-		}
-	}
-	return batch
-}
-
-// try makes a batch of fixes and lints again. If it has an objection to them, the caller takes their edits back.
-func (f *fixer) try(ctx context.Context, batch []chosenFix) (objection, err error) {
-	if objection := f.edit(batch); objection != nil {
-		return objection, nil
-	}
-	after, err := f.lint(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if objection := objectionTo(batch, f.result.Findings, after.Findings); objection != nil {
-		return objection, nil
-	}
-	f.result, f.made = after, append(f.made, batch...)
-	return nil, nil
-}
-
-// edit gives the session a new set of edited files, with the batch's edits made.
-func (f *fixer) edit(batch []chosenFix) error {
-	edits := map[string][]yamlfile.Edit{}
-	for _, fix := range batch {
-		for _, edit := range fix.Edits {
-			edits[edit.File] = append(edits[edit.File], yamlfile.Edit{Span: yamlfile.Span(edit.Span), Text: edit.Text})
-		}
-	}
-	edited := map[string][]byte{}
-	maps.Copy(edited, f.edited)
-	for _, name := range slices.Sorted(maps.Keys(edits)) {
-		data, err := f.readOwn(name)
-		if err != nil {
+	for _, file := range files {
+		if err := atomicfile.Write(file.Path, file.After); err != nil {
 			return err
 		}
-		path := f.realPath(name)
-		if _, known := f.originals[path]; !known {
-			f.originals[path] = data
-		}
-		if edited[path], err = yamlfile.Apply(data, edits[name]); err != nil {
-			return err
+		for _, tried := range file.Fixes {
+			s.warn("fixed %s: %s", fixTitle(tried), term.Escape(tried.Fix.Description))
 		}
 	}
-	f.edited = edited
 	return nil
 }
 
-// objectionTo says what is wrong with a batch, if anything. A fix is checked on one unit, but the file that it edits may
-// also go into others: a base into every overlay, a chart's values into every target.
-func objectionTo(batch []chosenFix, before, after []finding.Finding) error {
-	type kind struct {
-		unit, rule string
-		severity   finding.Severity
+func (s *session) printPatch(files []project.FixedFile) error {
+	var patch strings.Builder
+	for _, file := range files {
+		patch.WriteString(patchOf(file.Name, file.Before, file.After, s.look(output{}).Palette))
 	}
-	known := map[kind]bool{}
-	for _, found := range before {
-		for _, unit := range found.Units {
-			known[kind{unit, found.Rule, found.Severity}] = true
-		}
+	s.progress.stop()
+	_, err := io.WriteString(s.stdout, patch.String())
+	return err
+}
+
+func patchOf(name string, before, after []byte, palette term.Palette) string {
+	if bytes.IndexByte(before, 0) >= 0 { // UTF-16, which no patch can hold
+		before, after = []byte(yamlfile.Text(before)), []byte(yamlfile.Text(after))
 	}
-	for _, found := range after {
-		if slices.ContainsFunc(batch, func(fix chosenFix) bool { return fix.of.Fingerprint == found.Fingerprint }) {
-			return errors.New("the edit would leave the finding as it is")
+	name = term.Escape(name)
+	styles := map[byte]term.Style{'d': term.Bold, '@': term.Cyan, '-': term.Red, '+': term.Green}
+	var patch strings.Builder
+	for line := range strings.Lines(term.EscapeLines(string(diff.Diff("a/"+name, before, "b/"+name, after)))) {
+		if style, ok := styles[line[0]]; ok {
+			line = palette.Paint(style, strings.TrimSuffix(line, "\n")) + "\n"
 		}
-		for _, unit := range found.Units {
-			if found.Severity != finding.Note && !known[kind{unit, found.Rule, found.Severity}] {
-				return fmt.Errorf("the edit would bring on %s in %s", found.Rule, unit)
-			}
-		}
+		patch.WriteString(line)
 	}
-	return nil
+	return patch.String()
 }

@@ -1,31 +1,28 @@
 package main
 
 import (
-	"encoding"
 	"errors"
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
 
 	"github.com/spf13/pflag"
 
-	"github.com/speclint/speclint/cmd/speclint/internal/config"
 	"github.com/speclint/speclint/cmd/speclint/internal/report"
 	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/project"
 )
 
 // flags hold what the command line says.
 type flags struct {
-	// given has the flags that are also keys of the file.
-	given           config.Config
-	configFile      string
-	limits, targets []string
+	// project has the flags that choose what to check, and those that add to the configuration.
+	project project.Options
 
 	outputs       outputs
 	colour        string
 	verbose       bool
-	changed       bool
 	since         string
 	fix, diff     bool
 	noFixes       bool
@@ -48,38 +45,39 @@ func (c command) flagSet(f *flags) *pflag.FlagSet {
 }
 
 // listFlag declares a flag that may be repeated. Its values are not split at commas, which paths and --set can hold.
-func listFlag(set *pflag.FlagSet, into *config.Strings, name, short, usage string) {
-	set.StringArrayVarP((*[]string)(into), name, short, nil, usage)
+func listFlag(set *pflag.FlagSet, into *[]string, name, short, usage string) {
+	set.StringArrayVarP(into, name, short, nil, usage)
 }
 
 func inventoryFlag(set *pflag.FlagSet, f *flags) {
-	listFlag(set, &f.given.Inventory, "inventory", "i", "`FILE`: the cluster; several files merge into one")
+	listFlag(set, &f.project.Inventory, "inventory", "i", "`FILE`: the cluster; several files merge into one")
 }
 
 func renderFlags(set *pflag.FlagSet, f *flags) {
-	listFlag(set, &f.given.Values, "values", "f", "`FILE`: values for charts, laid over their own")
-	listFlag(set, &f.given.Set, "set", "", "`KEY=VALUE`: one value for charts")
-	listFlag(set, &f.given.SetString, "set-string", "", "`KEY=VALUE`: the same, kept a string")
-	set.StringVarP(&f.given.Namespace, "namespace", "n", "", "`NAME`: the namespace of objects that name none")
-	set.StringVar(&f.given.Release, "release", "", "`NAME`: the name of the Helm release")
-	set.StringVar(&f.given.KubeVersion, "kube-version", "", "`VERSION`: the Kubernetes version that charts see")
-	set.StringSliceVar((*[]string)(&f.given.APIVersions), "api-versions", nil, "`LIST`: further API versions that charts see")
-	listFlag(set, &f.given.ChartDirs, "chart-dir", "", "`DIR`: pulled charts, for dependencies")
-	set.BoolVar(&f.given.CIValues, "ci-values", false, "also render each chart's ci/*-values.yaml")
-	listFlag(set, &f.given.Exclude, "exclude", "", "`PATTERN`: paths to leave out")
-	set.StringArrayVarP(&f.targets, "target", "t", nil, "`NAME`: take only this target of the configuration")
+	listFlag(set, &f.project.Values, "values", "f", "`FILE`: values for charts, laid over their own")
+	listFlag(set, &f.project.Set, "set", "", "`KEY=VALUE`: one value for charts")
+	listFlag(set, &f.project.SetString, "set-string", "", "`KEY=VALUE`: the same, kept a string")
+	set.StringVarP(&f.project.Namespace, "namespace", "n", "", "`NAME`: the namespace of objects that name none")
+	set.StringVar(&f.project.Release, "release", "", "`NAME`: the name of the Helm release")
+	set.StringVar(&f.project.KubeVersion, "kube-version", "", "`VERSION`: the Kubernetes version that charts see")
+	set.StringSliceVar(&f.project.APIVersions, "api-versions", nil, "`LIST`: further API versions that charts see")
+	listFlag(set, &f.project.ChartDirs, "chart-dir", "", "`DIR`: pulled charts, for dependencies")
+	switchFlag(set, &f.project.CIValues, "ci-values", "also render each chart's ci/*-values.yaml")
+	listFlag(set, &f.project.Exclude, "exclude", "", "`PATTERN`: paths to leave out")
+	set.StringArrayVarP(&f.project.Targets, "target", "t", nil, "`NAME`: take only this target of the configuration")
 }
 
 func ruleFlags(set *pflag.FlagSet, f *flags) {
-	set.Var(textChoice(&f.given.Preset, f.given.Preset.Choices()), "preset", "`NAME`: recommended (default), security, all or none")
-	listFlag(set, &f.given.Policies, "policy", "p", "`DIR`: your Rego, conftest or Gatekeeper policies")
+	presets := stringChoice(&f.project.Preset, "recommended", "security", "all", "none")
+	set.Var(presets, "preset", "`NAME`: recommended (default), security, all or none")
+	listFlag(set, &f.project.Policies, "policy", "p", "`DIR`: your Rego, conftest or Gatekeeper policies")
 	dataFlag(set, f)
-	listFlag(set, &f.given.PolicyNamespaces, "policy-namespace", "", "`NAME`: a conftest package to run; * for all")
-	set.BoolVar(&f.given.Combine, "combine", false, "give conftest policies all objects at once")
+	listFlag(set, &f.project.PolicyNamespaces, "policy-namespace", "", "`NAME`: a conftest package to run; * for all")
+	switchFlag(set, &f.project.Combine, "combine", "give conftest policies all objects at once")
 }
 
 func dataFlag(set *pflag.FlagSet, f *flags) {
-	listFlag(set, &f.given.Data, "data", "", "`PATH`: data for policies")
+	listFlag(set, &f.project.Data, "data", "", "`PATH`: data for policies")
 }
 
 func testFlags(set *pflag.FlagSet, f *flags) {
@@ -93,15 +91,16 @@ func reportFlags(set *pflag.FlagSet, f *flags) {
 		names = append(names, format.Name)
 	}
 	outputFlags(set, f, names...)
-	set.Var(textChoice(&f.given.FailOn, f.given.FailOn.Choices()), "fail-on", "`LEVEL`: error (default), warning, note or never")
-	set.BoolVar(&f.given.Strict, "strict", false, "make an error of what could not be checked")
+	levels := stringChoice(&f.project.FailOn, "error", "warning", "note", "never")
+	set.Var(levels, "fail-on", "`LEVEL`: error (default), warning, note or never")
+	switchFlag(set, &f.project.Strict, "strict", "make an error of what could not be checked")
 	set.BoolVarP(&f.verbose, "verbose", "v", false, "show notes, and what was skipped")
 }
 
 func changeFlags(set *pflag.FlagSet, f *flags) {
-	set.BoolVar(&f.changed, "changed", false, "the PATHs are changed files, as a hook has them")
+	set.BoolVar(&f.project.Changed, "changed", false, "the PATHs are changed files, as a hook has them")
 	set.StringVar(&f.since, "since", "", "`REF`: report only what is new since this git revision")
-	set.StringVar(&f.given.Baseline, "baseline", "", "`FILE`: leave out the findings that it records")
+	set.StringVar(&f.project.Baseline, "baseline", "", "`FILE`: leave out the findings that it records")
 	set.BoolVar(&f.writeBaseline, "write-baseline", false, "record today's findings in the baseline")
 	set.BoolVar(&f.fix, "fix", false, "apply the checked fixes that are plain edits")
 	set.BoolVar(&f.diff, "diff", false, "print what --fix would change; write nothing")
@@ -138,8 +137,8 @@ func outputFlags(set *pflag.FlagSet, f *flags, formats ...string) {
 }
 
 func configFlags(set *pflag.FlagSet, f *flags) {
-	set.StringVar(&f.configFile, "config", "", "`FILE`: read this in place of the nearest "+config.Name)
-	set.StringArrayVar(&f.limits, "limit", nil, "`NAME=VALUE`: change a limit, such as render-time=2m")
+	set.StringVar(&f.project.ConfigFile, "config", "", "`FILE`: read this in place of the nearest .speclint.yaml")
+	set.StringArrayVar(&f.project.Limits, "limit", nil, "`NAME=VALUE`: change a limit, such as render-time=2m")
 }
 
 // A choice is the value of a flag that takes one of a few words, which completion offers.
@@ -152,8 +151,13 @@ func (c *choice) Set(value string) error { return c.set(value) }
 func (*choice) String() string           { return "" }
 func (*choice) Type() string             { return "string" }
 
-func textChoice(into encoding.TextUnmarshaler, words []string) *choice {
-	return &choice{words, func(value string) error { return into.UnmarshalText([]byte(value)) }}
+// switchFlag declares a boolean flag that leaves *into nil unless it is given, so that --NAME=false can override the file.
+func switchFlag(set *pflag.FlagSet, into **bool, name, usage string) {
+	set.BoolFunc(name, usage, func(value string) error {
+		on, err := strconv.ParseBool(value)
+		*into = &on
+		return err
+	})
 }
 
 func stringChoice(into *string, words ...string) *choice {

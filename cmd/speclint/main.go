@@ -41,7 +41,7 @@ type process struct {
 }
 
 func main() {
-	paceCollector()
+	tuneGC()
 	dir, err := os.Getwd()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "speclint:", err)
@@ -103,7 +103,8 @@ type pipe struct{ file *os.File }
 func (p pipe) Write(data []byte) (int, error) {
 	const windowsBrokenPipe, windowsPipeClosing = syscall.Errno(109), syscall.Errno(232)
 	n, err := p.file.Write(data)
-	if errors.Is(err, syscall.EPIPE) || runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsPipeClosing)) {
+	closedOnWindows := runtime.GOOS == "windows" && (errors.Is(err, windowsBrokenPipe) || errors.Is(err, windowsPipeClosing))
+	if errors.Is(err, syscall.EPIPE) || closedOnWindows {
 		return len(data), nil
 	}
 	return n, err

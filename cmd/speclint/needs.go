@@ -11,23 +11,25 @@ import (
 	"github.com/speclint/speclint/cmd/speclint/internal/report"
 	"github.com/speclint/speclint/cmd/speclint/internal/term"
 	"github.com/speclint/speclint/lint"
+	"github.com/speclint/speclint/project"
 )
 
 func runNeeds(ctx context.Context, s *session) error {
-	inventory := s.outputs.has("inventory")
-	if s.scenario != "" && !inventory {
+	p, err := s.open(s.operands)
+	if err != nil {
+		return err
+	}
+	inventory := s.flags.outputs.has("inventory")
+	if s.flags.scenario != "" && !inventory {
 		return errors.New("--scenario chooses the inventory to print; add --format inventory")
 	}
 	// An inventory is one cluster, so it must hold all the units.
-	subject, err := s.loadGrouped(ctx, s.together || inventory)
+	result, err := p.Needs(ctx, project.PlanOptions{Together: s.flags.together || inventory})
 	if err != nil {
 		return err
 	}
-	needs, err := lint.Needs(ctx, subject.units, s.options(subject))
-	if err != nil {
-		return err
-	}
-	err = s.emit(s.outputs.all(), func(w io.Writer, format string, look draw.Options) error {
+	needs := result.Report
+	err = s.emit(s.flags.outputs.all(), func(w io.Writer, format string, look draw.Options) error {
 		switch format {
 		case "json":
 			return report.JSON(w, needs)
@@ -39,7 +41,7 @@ func runNeeds(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	return s.reportProblems(subject.allUnits())
+	return s.reportProblems(result.Rendered.AllUnits())
 }
 
 func (s *session) writeNeed(w io.Writer, needs *lint.NeedsReport) error {
@@ -48,14 +50,14 @@ func (s *session) writeNeed(w io.Writer, needs *lint.NeedsReport) error {
 	}
 	sizing := needs.Sizings[0]
 	need := sizing.All
-	if i := slices.IndexFunc(sizing.Scenarios, func(n lint.Need) bool { return string(n.Scenario) == s.scenario }); i >= 0 {
+	if i := slices.IndexFunc(sizing.Scenarios, func(n lint.Need) bool { return string(n.Scenario) == s.flags.scenario }); i >= 0 {
 		need = sizing.Scenarios[i]
 	}
 	if need.Unmet != "" {
 		return fmt.Errorf("no cluster will do: %s", term.Escape(need.Unmet))
 	}
 	for _, other := range sizing.Scenarios {
-		if other.Unmet != "" && s.scenario == "" {
+		if other.Unmet != "" && s.flags.scenario == "" {
 			s.warn("%s fails on this cluster, as on any: %s", other.Scenario, term.Escape(other.Unmet))
 		}
 	}

@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/speclint/speclint/cmd/speclint/internal/config"
 	"github.com/speclint/speclint/cmd/speclint/internal/draw"
 	"github.com/speclint/speclint/cmd/speclint/internal/report"
 	"github.com/speclint/speclint/cmd/speclint/internal/term"
 	"github.com/speclint/speclint/internal/atomicfile"
+	"github.com/speclint/speclint/internal/repo"
 )
 
 // outputs are the values of --format.
@@ -42,7 +42,8 @@ func (o *outputs) add(value string) error {
 		file = filepath.Clean(file)
 	}
 	if i := slices.IndexFunc(o.asked, func(other output) bool { return other.file == file }); i >= 0 {
-		return fmt.Errorf("%s already goes to %s; give each format a place of its own, as NAME=FILE", o.asked[i].format, cmp.Or(file, "standard output"))
+		place := cmp.Or(file, "standard output")
+		return fmt.Errorf("%s already goes to %s; give each format a place of its own, as NAME=FILE", o.asked[i].format, place)
 	}
 	o.asked = append(o.asked, output{format, file})
 	return nil
@@ -60,21 +61,7 @@ func (o *outputs) has(format string) bool {
 	return slices.ContainsFunc(o.all(), func(out output) bool { return out.format == format })
 }
 
-// checkOutputs refuses to write a report over a file that the run is given to read.
-func (s *session) checkOutputs() error {
-	inputs := slices.Concat(s.operands, s.config.Paths, s.config.Inputs(), s.config.Values, s.given.Values)
-	for _, target := range s.config.Targets {
-		inputs = append(inputs, target.Sources()...)
-	}
-	for _, out := range s.outputs.asked {
-		if out.file != "" && slices.ContainsFunc(inputs, func(input string) bool { return s.realPath(input) == s.realPath(out.file) }) {
-			return fmt.Errorf("--format %s=%s would overwrite an input of this run; name another file", out.format, out.file)
-		}
-	}
-	return nil
-}
-
-// emit has write produce each of the outputs. A file is written whole or not at all.
+// emit calls write for each of the outputs. A file is written whole or not at all.
 func (s *session) emit(outputs []output, write func(w io.Writer, format string, look draw.Options) error) error {
 	s.progress.stop()
 	var failures []error
@@ -86,7 +73,7 @@ func (s *session) emit(outputs []output, write func(w io.Writer, format string, 
 		case out.file == "":
 			_, err = buffer.WriteTo(s.stdout)
 		default:
-			err = atomicfile.Write(config.Absolute(s.dir, out.file), buffer.Bytes())
+			err = atomicfile.Write(repo.Absolute(s.dir, out.file), buffer.Bytes())
 		}
 		failures = append(failures, err)
 	}
@@ -95,7 +82,7 @@ func (s *session) emit(outputs []output, write func(w io.Writer, format string, 
 
 // emitListing writes value as JSON, or has text draw it.
 func (s *session) emitListing(value any, text func(io.Writer, draw.Options) error) error {
-	return s.emit(s.outputs.all(), func(w io.Writer, format string, look draw.Options) error {
+	return s.emit(s.flags.outputs.all(), func(w io.Writer, format string, look draw.Options) error {
 		if format == "json" {
 			return report.JSON(w, value)
 		}
@@ -109,6 +96,7 @@ func (s *session) look(out output) draw.Options {
 	if out.file == "" {
 		columns = term.Columns(s.stdout)
 	}
-	colour := s.colour == "always" && out.file == "" || s.colour != "never" && columns > 0 && os.Getenv("NO_COLOR") == ""
-	return draw.Options{Palette: term.Palette{Colour: colour}, Columns: columns, Verbose: s.verbose}
+	forced := s.flags.colour == "always" && out.file == ""
+	colour := forced || s.flags.colour != "never" && columns > 0 && os.Getenv("NO_COLOR") == ""
+	return draw.Options{Palette: term.Palette{Colour: colour}, Columns: columns, Verbose: s.flags.verbose}
 }

@@ -6,6 +6,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/speclint/speclint/cmd/speclint/internal/term"
 )
 
 const eraseLine = "\r\x1b[K"
@@ -50,10 +52,15 @@ func (p *progress) say(status string) {
 	}
 }
 
-// counter starts a stage, and returns the callback that counts its units.
-func (p *progress) counter(stage string) func(done, total int) {
-	p.say(stage)
-	return func(done, total int) { p.say(fmt.Sprintf("%s %d of %d", stage, done, total)) }
+// count shows a stage, with how many of its units are done. total is 0 if the stage has not counted them.
+func (p *progress) count(stage string, done, total int) {
+	if p == nil {
+		return
+	}
+	if total > 0 {
+		stage = fmt.Sprintf("%s %d of %d", stage, done, total)
+	}
+	p.say(term.Escape(stage))
 }
 
 // stop erases the line, and returns once nothing more will be drawn.

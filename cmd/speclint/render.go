@@ -11,7 +11,11 @@ import (
 )
 
 func runRender(ctx context.Context, s *session) error {
-	subject, err := s.load(ctx)
+	p, err := s.open(s.operands)
+	if err != nil {
+		return err
+	}
+	rendered, err := p.Render(ctx)
 	if err != nil {
 		return err
 	}
@@ -24,19 +28,19 @@ func runRender(ctx context.Context, s *session) error {
 			}
 		}
 	}
-	write("", subject.units)
-	for _, target := range subject.targets {
+	write("", rendered.Units)
+	for _, target := range rendered.Targets {
 		write(", in target "+target.Name, target.Units)
 	}
 	if err := out.Flush(); err != nil {
 		return err
 	}
-	for _, skip := range subject.skipped {
+	for _, skip := range rendered.Skipped {
 		if skip.Unchecked {
 			s.warn("skipped %s", term.Escape(skip.Path+": "+skip.Reason))
 		}
 	}
-	return s.reportProblems(subject.allUnits())
+	return s.reportProblems(rendered.AllUnits())
 }
 
 // reportProblems is for the commands that have no findings to carry what went wrong in rendering.

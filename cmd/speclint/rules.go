@@ -2,12 +2,19 @@ package main
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	"github.com/speclint/speclint/cmd/speclint/internal/draw"
 	"github.com/speclint/speclint/lint"
 )
+
+func (s *session) policies(ctx context.Context) (*lint.Policies, error) {
+	p, err := s.open(nil)
+	if err != nil {
+		return nil, err
+	}
+	return p.Policies(ctx)
+}
 
 func runRules(ctx context.Context, s *session) error {
 	policies, err := s.policies(ctx)
@@ -34,15 +41,11 @@ func runExplain(ctx context.Context, s *session) error {
 }
 
 func runTest(ctx context.Context, s *session) error {
-	opts := s.config.PolicyOptions(s.dir)
-	if len(s.operands) > 0 {
-		// The settings may be for rules that are not in these directories.
-		opts.Paths, opts.Rules = s.paths(), nil
+	p, err := s.open(s.operands)
+	if err != nil {
+		return err
 	}
-	if len(opts.Paths) == 0 {
-		return errors.New("name a directory of policies: speclint test DIR")
-	}
-	tests, err := lint.TestPolicies(ctx, opts)
+	tests, err := p.TestPolicies(ctx)
 	if err != nil {
 		return err
 	}

@@ -34,7 +34,7 @@ func TestProgressShowsOnlyAfterASecondAndIsErased(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			var screen bytes.Buffer
 			p := startProgress(&screen, time.Second)
-			p.counter("rendering")(2, 5)
+			p.count("rendering", 2, 5)
 			time.Sleep(length)
 			p.stop()
 			if screen.String() != want {

@@ -67,7 +67,8 @@ func (c *canvas) zones(layout *lint.Layout) {
 	c.print("")
 	for i, zone := range layout.Zones {
 		name := term.Escape(cmp.Or(zone.Name, "no zone"))
-		c.print(c.paint(term.Faint, corner) + c.paint(term.Bold, name) + c.paint(term.Faint, " "+strings.Repeat("─", max(0, width-term.Width(name)-2))))
+		border := strings.Repeat("─", max(0, width-term.Width(name)-2))
+		c.print(c.paint(term.Faint, corner) + c.paint(term.Bold, name) + c.paint(term.Faint, " "+border))
 		for _, r := range zones[i] {
 			c.print(side + gauges[0])
 			gauges = gauges[1:]

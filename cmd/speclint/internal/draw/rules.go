@@ -53,7 +53,8 @@ func Rules(w io.Writer, rules []lint.Rule, opts Options) error {
 // Explanation prints a rule's page.
 func Explanation(w io.Writer, page *lint.Explanation, opts Options) error {
 	c := &canvas{Options: opts}
-	c.print(c.paint(SeverityStyle(page.Severity), term.Escape(string(page.Severity)+"["+page.ID+"]")) + c.paint(term.Bold, ": "+term.Escape(page.Title)))
+	label := term.Escape(string(page.Severity) + "[" + page.ID + "]")
+	c.print(c.paint(SeverityStyle(page.Severity), label) + c.paint(term.Bold, ": "+term.Escape(page.Title)))
 	facts := []string{"category: " + page.Category}
 	switch {
 	case page.Source.File != "":

@@ -37,7 +37,8 @@ func Scenarios(workloads []lint.Workload, p term.Palette) [][]string {
 // Legend explains the cells of Scenarios.
 func Legend(p term.Palette) string {
 	return fmt.Sprintf("%s holds, %s always fails, %s can fail, %s undecided, %s not played; 3/5: three of five replicas run",
-		symbol(finding.Holds, "", p), symbol(finding.Always, "", p), symbol(finding.Possible, "", p), symbol(finding.Undecided, "", p), symbol("", "", p))
+		symbol(finding.Holds, "", p), symbol(finding.Always, "", p), symbol(finding.Possible, "", p),
+		symbol(finding.Undecided, "", p), symbol("", "", p))
 }
 
 func outcome(outcomes []lint.Outcome, scenario finding.Scenario, p term.Palette) string {

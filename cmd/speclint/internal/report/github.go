@@ -26,7 +26,8 @@ func writeGitHub(w io.Writer, run *Run) error {
 		place := ""
 		if f.File != "" {
 			at := run.firstLine(f.Span)
-			place = fmt.Sprintf("file=%s,line=%d,endLine=%d,col=%d,endColumn=%d,", property(run.fromRoot(at.File)), at.Line, at.EndLine, at.Column, at.EndColumn)
+			place = fmt.Sprintf("file=%s,line=%d,endLine=%d,col=%d,endColumn=%d,",
+				property(run.fromRoot(at.File)), at.Line, at.EndLine, at.Column, at.EndColumn)
 		}
 		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", command, place, property(f.Rule), data.Replace(describe(&f, run.fromRoot)))
 	}

@@ -27,7 +27,9 @@ func writeGitLab(w io.Writer, run *Run) error {
 	severities := map[finding.Severity]string{finding.Error: "critical", finding.Warning: "minor", finding.Note: "info"}
 	issues := make([]gitlabIssue, len(run.Findings))
 	for i, f := range run.Findings {
-		issues[i] = gitlabIssue{Description: term.Escape(f.Message), CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: severities[f.Severity]}
+		issues[i] = gitlabIssue{
+			Description: term.Escape(f.Message), CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: severities[f.Severity],
+		}
 		issues[i].Location.Path = run.fromRoot(f.File)
 		issues[i].Location.Lines.Begin = max(f.Line, 1)
 	}

@@ -19,8 +19,10 @@ import (
 
 // hostile has something to break out of each format. shown is how a reader should get it.
 const (
-	hostile = "\"q\" 'a'\r\n::error::x ##[error]y <script>&amp;]]> [a](http://h.example) www.h.example @all *b* `c` |d| {0} 100%0A \x1b[31m\u009b\u202e"
-	shown   = `"q" 'a'\r\n::error::x ##\[error]y <script>&amp;]]> [a](http://h.example) www.h.example @all *b* ` + "`c`" + ` |d| {0} 100%0A \x1b[31m\u009b\u202e`
+	hostile = "\"q\" 'a'\r\n::error::x ##[error]y <script>&amp;]]> " +
+		"[a](http://h.example) www.h.example @all *b* `c` |d| {0} 100%0A \x1b[31m\u009b\u202e"
+	shown = `"q" 'a'\r\n::error::x ##\[error]y <script>&amp;]]> [a](http://h.example) www.h.example @all *b* ` +
+		"`c`" + ` |d| {0} 100%0A \x1b[31m\u009b\u202e`
 
 	hostileFile = "a: b,c%é#?.yaml"
 )
@@ -55,7 +57,9 @@ func hostileRun(t *testing.T) *Run {
 	at := manifest.Span{File: hostileFile, Line: 2, Column: 3, EndLine: 3, EndColumn: 2}
 	object := finding.Object{Kind: "::error::", Name: hostile}
 	run := runOf(t, map[string]string{hostileFile: "a: 1\n::error::é ##[error] \x1b[2J\nb: 2\n"},
-		finding.Finding{Rule: "own: rule, 1%", Severity: finding.Note, Message: "plain", Span: manifest.Span{File: "dir"}, Fingerprint: "f1"},
+		finding.Finding{
+			Rule: "own: rule, 1%", Severity: finding.Note, Message: "plain", Span: manifest.Span{File: "dir"}, Fingerprint: "f1",
+		},
 		finding.Finding{
 			Rule: "invalid-manifest", Severity: finding.Error, Message: hostile, Object: &object, Span: at, Label: hostile,
 			Details: []string{hostile}, Units: []string{hostile}, Target: hostile, Fingerprint: "f2",
@@ -67,8 +71,13 @@ func hostileRun(t *testing.T) *Run {
 		})
 	run.Verbose = true
 	run.Units = []*manifest.Unit{{Name: hostile}, {Name: "clean"}}
-	run.Workloads = []lint.Workload{{Object: object, Unit: hostile, Outcomes: []lint.Outcome{{Scenario: finding.Install, Verdict: finding.Always, Fit: 3, Want: 5}}}}
-	run.Summary = lint.Summary{Errors: 1, Notes: 1, Skipped: []manifest.Skip{{Path: "other"}, {Path: hostile, Reason: hostile, Unchecked: true}}, Clusters: []lint.Cluster{{Target: hostile}}}
+	run.Workloads = []lint.Workload{{
+		Object: object, Unit: hostile, Outcomes: []lint.Outcome{{Scenario: finding.Install, Verdict: finding.Always, Fit: 3, Want: 5}},
+	}}
+	run.Summary = lint.Summary{
+		Errors: 1, Notes: 1, Skipped: []manifest.Skip{{Path: "other"}, {Path: hostile, Reason: hostile, Unchecked: true}},
+		Clusters: []lint.Cluster{{Target: hostile}},
+	}
 	return run
 }
 

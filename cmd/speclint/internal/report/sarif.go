@@ -33,7 +33,8 @@ func writeSARIFWithin(w io.Writer, run *Run, limits sarifLimits) error {
 	for {
 		notice := ""
 		if kept < len(findings) {
-			notice = fmt.Sprintf("the SARIF report holds the %d most severe of %d findings, to stay within GitHub's limits", kept, len(findings))
+			notice = fmt.Sprintf("the SARIF report holds the %d most severe of %d findings, to stay within GitHub's limits",
+				kept, len(findings))
 		}
 		var out bytes.Buffer
 		if err := JSON(&out, run.sarif(findings[:kept], notice)); err != nil {
@@ -74,7 +75,9 @@ func (r *Run) sarif(findings []finding.Finding, notice string) sarifLog {
 	run.Invocations = []sarifInvocation{invocation}
 
 	driver := &run.Tool.Driver
-	*driver = sarifDriver{Name: "speclint", Version: r.Version, InformationURI: "https://github.com/speclint/speclint", Rules: []sarifRule{}}
+	*driver = sarifDriver{
+		Name: "speclint", Version: r.Version, InformationURI: "https://github.com/speclint/speclint", Rules: []sarifRule{},
+	}
 	index := map[string]int{}
 	list := func(id string, severity finding.Severity) int {
 		if _, listed := index[id]; !listed {
@@ -112,7 +115,8 @@ func (r *Run) sarifRule(id string, severity finding.Severity) sarifRule {
 
 	rule := sarifRule{ID: id, Help: help, Short: sarifDescription(title), Full: sarifDescription(summary)}
 	rule.Default.Level = string(page.Severity)
-	rule.Properties = sarifRuleProperties{Tags: slices.Compact([]string{"kubernetes", cmp.Or(page.Category, "custom")}), Precision: page.Precision}
+	tags := slices.Compact([]string{"kubernetes", cmp.Or(page.Category, "custom")})
+	rule.Properties = sarifRuleProperties{Tags: tags, Precision: page.Precision}
 	if page.SecuritySeverity > 0 {
 		rule.Properties.SecuritySeverity = strconv.FormatFloat(page.SecuritySeverity, 'f', 1, 64)
 		if page.Category != "security" {
@@ -176,7 +180,8 @@ func sarifLiteral(s string) string {
 }
 
 func (r *Run) sarifLocation(id int, span manifest.Span, label string) sarifLocation {
-	location := sarifLocation{ID: id, Physical: sarifPhysical{Artifact: r.sarifArtifact(span.File), Region: sarifRegionOf(r.firstLine(span))}}
+	physical := sarifPhysical{Artifact: r.sarifArtifact(span.File), Region: sarifRegionOf(r.firstLine(span))}
+	location := sarifLocation{ID: id, Physical: physical}
 	if label != "" {
 		location.Message = &sarifText{Text: sarifLiteral(label)}
 	}

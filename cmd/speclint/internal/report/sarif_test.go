@@ -76,7 +76,8 @@ func TestSARIFOfACleanRunHasRulesAndNoResults(t *testing.T) {
 	check(t, "empty results", bytes.Contains(data, []byte(`"results": []`)), true)
 	secure := 0
 	for _, rule := range readSARIF(t, data).Tool.Driver.Rules {
-		if *rule.Help.Markdown == "" || *rule.Help.Text == "" || *rule.FullDescription.Text == "" || rule.Properties.Properties["precision"] == nil {
+		if *rule.Help.Markdown == "" || *rule.Help.Text == "" || *rule.FullDescription.Text == "" ||
+			rule.Properties.Properties["precision"] == nil {
 			t.Errorf("%s lacks help or precision", *rule.ID)
 		}
 		_, rated := rule.Properties.Properties["security-severity"]
@@ -107,7 +108,8 @@ func TestSARIFKeepsTheMostSevereWithinLimits(t *testing.T) {
 		log := readSARIF(t, out.Bytes())
 		check(t, name+": within limits", len(log.Results) <= limits.results && gzippedSize(out.Bytes()) <= limits.gzipped, true)
 		check(t, name+": first result", log.Results[0].Level, "error")
-		check(t, name+": warning", warning, fmt.Sprintf("the SARIF report holds the %d most severe of 300 findings, to stay within GitHub's limits", len(log.Results)))
+		check(t, name+": warning", warning,
+			fmt.Sprintf("the SARIF report holds the %d most severe of 300 findings, to stay within GitHub's limits", len(log.Results)))
 		check(t, name+": notification", *log.Invocations[0].ToolExecutionNotifications[0].Message.Text, warning)
 	}
 }

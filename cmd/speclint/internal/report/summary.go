@@ -19,7 +19,8 @@ func (r *Run) tally(p term.Palette, folded bool) string {
 		}
 		return p.Paint(style, term.Count(n, noun))
 	}
-	line := count(s.Errors, "error", term.BoldRed) + ", " + count(s.Warnings, "warning", term.BoldYellow) + ", " + term.Count(s.Notes, "note")
+	line := count(s.Errors, "error", term.BoldRed) + ", " + count(s.Warnings, "warning", term.BoldYellow) + ", " +
+		term.Count(s.Notes, "note")
 	if folded && s.Notes > 0 {
 		line += showsThem(s.Notes)
 	}
@@ -95,11 +96,13 @@ func (r *Run) omissions(folded bool) []string {
 		lines = append(lines, "left out: "+strings.Join(left, ", "))
 	}
 	if s.StaleBaseline > 0 {
-		lines = append(lines, fmt.Sprintf("the baseline holds %s that no longer occurred; --write-baseline brings it up to date", term.Count(s.StaleBaseline, "finding")))
+		lines = append(lines, fmt.Sprintf("the baseline holds %s that no longer occurred; --write-baseline brings it up to date",
+			term.Count(s.StaleBaseline, "finding")))
 	}
 	for _, cluster := range s.Clusters {
 		if cluster.Assumed && len(r.Workloads) > 0 {
-			return append(lines, "with no inventory, nodes were assumed; to check yours: kubectl get nodes -o yaml > nodes.yaml, then add -i nodes.yaml")
+			return append(lines, "with no inventory, nodes were assumed; "+
+				"to check yours: kubectl get nodes -o yaml > nodes.yaml, then add -i nodes.yaml")
 		}
 	}
 	return lines

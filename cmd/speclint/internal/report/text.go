@@ -65,7 +65,8 @@ func (t *text) framed(frame string, parts ...string) {
 
 func (t *text) finding(f *finding.Finding) {
 	style := draw.SeverityStyle(f.Severity)
-	t.sentence(t.Palette.Paint(style, term.Escape(string(f.Severity)+"["+f.Rule+"]")), t.Palette.Paint(term.Bold, ": "+term.Escape(f.Headline())))
+	label := term.Escape(string(f.Severity) + "[" + f.Rule + "]")
+	t.sentence(t.Palette.Paint(style, label), t.Palette.Paint(term.Bold, ": "+term.Escape(f.Headline())))
 
 	marks := []mark{{f.Span, f.Label, style}}
 	for _, related := range f.Related {
@@ -113,7 +114,8 @@ func snippets(marks []mark) [][]mark {
 	above := func(m mark) bool { return m.File == primary.File && m.Line < primary.Line }
 	var groups [][]mark
 	for _, m := range marks {
-		if i := slices.IndexFunc(groups, func(group []mark) bool { return group[0].File == m.File && above(group[0]) == above(m) }); i >= 0 {
+		i := slices.IndexFunc(groups, func(group []mark) bool { return group[0].File == m.File && above(group[0]) == above(m) })
+		if i >= 0 {
 			groups[i] = append(groups[i], m)
 		} else if m.File != "" {
 			groups = append(groups, []mark{m})

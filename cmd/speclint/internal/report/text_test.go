@@ -18,13 +18,17 @@ func TestTextShowsEachPlaceAndFoldsNotes(t *testing.T) {
 		"shop/values.yaml":   "\ufeff\r\n\r\n\r\nreplicaCount: 5\r\n",
 		"shop/template.yaml": strings.Repeat("\n", 30) + "    required:\n",
 	}, finding.Finding{
-		Rule: "unschedulable", Severity: finding.Error, Message: "Deployment/web: only 3 of 5 replicas can be scheduled: 0/4 nodes are available",
-		Span: span("shop/values.yaml", 4, 15), Label: "asks for 5", Units: []string{"shop"},
+		Rule: "unschedulable", Severity: finding.Error,
+		Message: "Deployment/web: only 3 of 5 replicas can be scheduled: 0/4 nodes are available",
+		Span:    span("shop/values.yaml", 4, 15), Label: "asks for 5", Units: []string{"shop"},
 		Related: []finding.Related{{Span: span("shop/template.yaml", 31, 5), Message: "allows one per node"}},
 		Event:   "0/4 nodes are available", Fixes: []finding.Fix{{Description: "grow", Checked: true}, {Description: "hope"}},
 	}, finding.Finding{Severity: finding.Note, Message: "folded"})
 	run.Units = []*manifest.Unit{{Kind: manifest.Chart}, {Kind: manifest.Chart}, {Kind: manifest.Kustomization}}
-	run.Summary = lint.Summary{Errors: 1, Notes: 2, Objects: 14, Ignored: 1, Skipped: []manifest.Skip{{}, {Unchecked: true}}, Clusters: []lint.Cluster{{Nodes: 4, Zones: 3}}}
+	run.Summary = lint.Summary{
+		Errors: 1, Notes: 2, Objects: 14, Ignored: 1, Skipped: []manifest.Skip{{}, {Unchecked: true}},
+		Clusters: []lint.Cluster{{Nodes: 4, Zones: 3}},
+	}
 
 	check(t, "text", string(write(t, "text", run)), `error[unschedulable]: Deployment/web: only 3 of 5 replicas can be scheduled
   --> shop/values.yaml:4:15

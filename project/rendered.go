@@ -1,0 +1,74 @@
+package project
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/speclint/speclint/lint"
+	"github.com/speclint/speclint/render"
+	"github.com/speclint/speclint/render/manifest"
+)
+
+// Rendered is what there is to check: units, each with the cluster that it goes to.
+type Rendered struct {
+	// Units are in no target. Each is checked alone against Inventory, which is nil if none is configured.
+	Units     []*manifest.Unit
+	Inventory *lint.Inventory
+	// The units of each of Targets are checked together.
+	Targets []lint.Target
+	// Skipped lists what was found and is not checked, in order of path.
+	Skipped []manifest.Skip
+
+	// partial means that the configuration covers more than this.
+	partial bool
+}
+
+// Render renders what the options and the configuration ask for. A unit that fails to render is returned with its problems.
+func (p *Project) Render(ctx context.Context) (*Rendered, error) {
+	return p.loader().load(ctx, p.paths)
+}
+
+// AllUnits returns the units that are in no target, and then those of each target.
+func (r *Rendered) AllUnits() []*manifest.Unit {
+	units := slices.Clone(r.Units)
+	for _, target := range r.Targets {
+		units = append(units, target.Units...)
+	}
+	return units
+}
+
+// NodeFiles returns the plain manifests among Units that describe Nodes or NodePools. They could serve as an inventory, but
+// are never used as one unless they are named as one.
+func (r *Rendered) NodeFiles() []string {
+	var files []string
+	for _, unit := range r.Units {
+		for _, object := range unit.Objects {
+			isNode := object.Kind == "Node" && object.APIVersion == "v1"
+			isPool := object.Kind == "NodePool" && strings.HasPrefix(object.APIVersion, "karpenter.sh/")
+			if (isNode || isPool) && unit.Kind != manifest.Chart && object.File != render.StdinName {
+				files = append(files, object.File)
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// unitsOf returns the units of a target, or nil if there is no such target.
+func (r *Rendered) unitsOf(target string) []*manifest.Unit {
+	if i := slices.IndexFunc(r.Targets, func(t lint.Target) bool { return t.Name == target }); i >= 0 {
+		return r.Targets[i].Units
+	}
+	return nil
+}
+
+// filesOf returns the source files of units, sorted and without repeats.
+func filesOf(units []*manifest.Unit) []string {
+	var files []string
+	for _, unit := range units {
+		files = append(files, unit.Files...)
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}

@@ -1,0 +1,5 @@
+paths: chart
+values: prod.yaml
+inventory: nodes.yaml
+preset: none
+rules: {unschedulable: error}
