@@ -14,7 +14,7 @@ for platform in "$@"; do
   echo "building $name"
   # The binary takes its version from the tag, even where GOFLAGS turns that off.
   CGO_ENABLED=0 GOOS=$os GOARCH=$arch "${GO:-go}" build -buildvcs=true -trimpath -ldflags "-s -w" -o "dist/$name/" ./cmd/speclint
-  cp -R LICENSE README.md CONTRIBUTING.md docs examples schemas "dist/$name/"
+  cp -R LICENSE NOTICE README.md CONTRIBUTING.md docs examples schemas "dist/$name/"
   if [ "$os" = windows ]; then
     (cd dist && zip -qr "$name.zip" "$name")
   else
