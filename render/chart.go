@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/speclint/speclint/render/internal/helm"
-	"github.com/speclint/speclint/render/internal/outcome"
+	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -32,13 +32,15 @@ func (r *run) renderChart(ctx context.Context, j *job) ([]*manifest.Unit, []mani
 func (r *run) supersedeSubcharts() {
 	for _, j := range r.jobs {
 		if j.source.Kind != manifest.Chart || j.release != nil || j.source.Named || j.source.Values != "" || j.superseded != "" ||
-			len(j.units) == 0 || !outcome.Failed(j.units[0].Problems) || !j.finder.IsLocalDependency(j.source.Path) {
+			len(j.units) == 0 || !unitlog.Failed(j.units[0].Problems) || !j.finder.IsLocalDependency(j.source.Path) {
 			continue
 		}
 		templates := path.Join(j.name, "templates") + "/"
-		// A parent that has the chart switched off vouches for nothing.
+		// A parent that has the chart switched off does not show that the chart renders.
 		rendersIt := func(unit *manifest.Unit) bool {
-			return !outcome.Failed(unit.Problems) && slices.ContainsFunc(unit.Objects, func(o *manifest.Object) bool { return strings.HasPrefix(o.File, templates) })
+			return !unitlog.Failed(unit.Problems) && slices.ContainsFunc(unit.Objects, func(o *manifest.Object) bool {
+				return strings.HasPrefix(o.File, templates)
+			})
 		}
 		if i := slices.IndexFunc(r.jobs, func(other *job) bool {
 			return other.source.Path != j.source.Path && len(other.onlyFor) == 0 && slices.ContainsFunc(other.units, rendersIt)
@@ -48,9 +50,9 @@ func (r *run) supersedeSubcharts() {
 	}
 }
 
-// settleUnusedValues keeps a value of Options.Values from being called unused when it is meant for another of the charts,
+// dropValuesUsedElsewhere keeps a value of Options.Values from being called unused when it is meant for another of the charts,
 // and lists those files as skipped if no chart was there to take them.
-func (r *run) settleUnusedValues() {
+func (r *run) dropValuesUsedElsewhere() {
 	var charts []*manifest.Unit
 	for _, j := range r.jobs {
 		if j.source.Kind == manifest.Chart && j.release == nil && j.superseded == "" {
@@ -60,7 +62,8 @@ func (r *run) settleUnusedValues() {
 	shared := map[string]bool{}
 	for _, file := range r.Values {
 		name := r.repositoryOf(r.Dir).tree.Rel(file)
-		if shared[name] = true; len(charts) == 0 {
+		shared[name] = true
+		if len(charts) == 0 {
 			r.skips = append(r.skips, manifest.Skip{Path: name, Reason: "these values are for a chart, and there is none under the paths"})
 		}
 	}

@@ -20,14 +20,16 @@ import (
 // breakingValues has, for each scheduling key, a value with which no pod, or not every pod, can run on experimentCluster.
 var breakingValues = map[string]string{
 	"replicas": "400", "replicaCount": "400",
-	"resources":                 "{requests: {cpu: 99}, limits: {cpu: 99}}",
-	"nodeSelector":              "{disk: none}",
-	"tolerations":               "[{key: a, operator: Sometimes}]",
-	"affinity":                  "{nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: disk, operator: Exists}]}]}}}",
+	"resources":    "{requests: {cpu: 99}, limits: {cpu: 99}}",
+	"nodeSelector": "{disk: none}",
+	"tolerations":  "[{key: a, operator: Sometimes}]",
+	"affinity": "{nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: " +
+		"[{matchExpressions: [{key: disk, operator: Exists}]}]}}}",
 	"topologySpreadConstraints": "[{maxSkew: 1, topologyKey: rack, whenUnsatisfiable: DoNotSchedule}]",
 }
 
-const experimentCluster = "{apiVersion: speclint/v1, kind: Inventory, pools: [{name: a, count: 3, zones: [a, b, c], allocatable: {cpu: 64, memory: 1Ti}}]}"
+const experimentCluster = "{apiVersion: speclint/v1, kind: Inventory, pools: [{name: a, count: 3, zones: [a, b, c], allocatable: {cpu: " +
+	"64, memory: 1Ti}}]}"
 
 // An experiment breaks the scheduling values in a chart's values.yaml, one at a time. An edit that brings a new error is
 // tried, and it is located if the primary location of every new error is on a line of the edit.
@@ -48,12 +50,15 @@ func newExperiment(t *testing.T, miss func(string, ...any)) *experiment {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &experiment{t: t, miss: miss, options: lint.Options{Inventory: inventory, Policies: policies, NoFixes: true, Detail: finding.Error}}
+	return &experiment{
+		t: t, miss: miss, options: lint.Options{Inventory: inventory, Policies: policies, NoFixes: true, Detail: finding.Error},
+	}
 }
 
 // errors returns those on objects, given the content of values.yaml.
 func (e *experiment) errors(file string, values []byte) []finding.Finding {
-	units := mustRender(e.t, render.Options{Dir: filepath.Dir(file), Exclude: []string{"*"}, Overlay: map[string][]byte{file: values}}).Units
+	units := mustRender(e.t, render.Options{Dir: filepath.Dir(file), Exclude: []string{"*"},
+		Overlay: map[string][]byte{file: values}}).Units
 	report, err := lint.Lint(e.t.Context(), units, e.options)
 	if err != nil {
 		e.t.Fatal(err)
@@ -80,7 +85,8 @@ func (e *experiment) on(chart string) {
 		astray := slices.IndexFunc(added, func(f finding.Finding) bool {
 			return f.File != "values.yaml" || f.Line < edit.Line || f.Line > edit.Line+strings.Count(edit.Text, "\n")
 		})
-		if e.tried += min(1, len(added)); astray >= 0 {
+		e.tried += min(1, len(added))
+		if astray >= 0 {
 			f := added[astray]
 			e.miss("%s:%d: the %s is at %s:%d: %s", file, edit.Line, f.Rule, f.File, f.Line, f.Message)
 		} else {
@@ -151,7 +157,8 @@ spec:
 {{- end }}
 `, component))
 	e := newExperiment(t, t.Errorf)
-	if e.on(root); e.tried != 12 {
+	e.on(root)
+	if e.tried != 12 {
 		t.Errorf("%d edits brought an error, want 12", e.tried)
 	}
 }
@@ -163,7 +170,8 @@ func TestPublicFindingsAreOnTheChangedLine(t *testing.T) {
 		e.on(chart)
 	}
 	share := 100 * float64(e.located) / float64(e.tried)
-	if t.Logf("%d of %d edits were located: %.1f%%", e.located, e.tried, share); !(share >= 98) {
+	t.Logf("%d of %d edits were located: %.1f%%", e.located, e.tried, share)
+	if !(share >= 98) {
 		t.Fail()
 	}
 }

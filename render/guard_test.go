@@ -77,7 +77,9 @@ func repeated(count int, line func(i int) string) string {
 }
 
 func TestBombsAreRefusedAndOtherUnitsStillRender(t *testing.T) {
-	aliases := "@ConfigMap bomb\na0: &a0 [x, x]\n" + repeated(40, func(i int) string { return fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i) })
+	aliases := "@ConfigMap bomb\na0: &a0 [x, x]\n" + repeated(40, func(i int) string {
+		return fmt.Sprintf("a%d: &a%[1]d [*a%d, *a%[2]d]\n", i+1, i)
+	})
 	const base = "-- bad/web.yaml --\n@ConfigMap web\ndata: {a: x}\n-- bad/kustomization.yaml --\nresources: [web.yaml]\n"
 	tests := []struct {
 		name, files string
@@ -85,9 +87,12 @@ func TestBombsAreRefusedAndOtherUnitsStillRender(t *testing.T) {
 		want        string
 	}{
 		{name: "aliases in a manifest", files: "-- bad/a.yaml --\n" + aliases, want: "limit of 1000000 nodes"},
-		{name: "aliases in a patch", files: base + "patches: [{path: a.yaml}]\n-- bad/a.yaml --\n" + aliases, want: "limit of 1000000 nodes"},
-		{name: "aliases in an inline patch", files: base + fmt.Sprintf("patches: [{patch: %q}]\n", expand(aliases)), want: "limit of 1000000 nodes"},
-		{name: "aliases in a resource", files: "-- bad/kustomization.yaml --\nresources: [a.yaml]\n-- bad/a.yaml --\n" + aliases, want: "limit of 1000000 nodes"},
+		{name: "aliases in a patch", files: base + "patches: [{path: a.yaml}]\n-- bad/a.yaml --\n" + aliases,
+			want: "limit of 1000000 nodes"},
+		{name: "aliases in an inline patch", files: base + fmt.Sprintf("patches: [{patch: %q}]\n", expand(aliases)),
+			want: "limit of 1000000 nodes"},
+		{name: "aliases in a resource", files: "-- bad/kustomization.yaml --\nresources: [a.yaml]\n-- bad/a.yaml --\n" + aliases,
+			want: "limit of 1000000 nodes"},
 		{
 			name: "bases that double",
 			files: "-- bad/kustomization.yaml --\nresources: [../0]\n-- 40/kustomization.yaml --\nresources: []\n" +
@@ -105,7 +110,8 @@ func TestBombsAreRefusedAndOtherUnitsStillRender(t *testing.T) {
 		{
 			name: "replacements that double",
 			files: base + "replacements:\n" + repeated(40, func(int) string {
-				return "- {source: {name: web, fieldPath: data.a}, targets: [{select: {name: web}, fieldPaths: [data.a], options: {delimiter: ',', index: -1}}]}\n"
+				return "- {source: {name: web, fieldPath: data.a}, targets: [{select: {name: web}, fieldPaths: [data.a], options: " +
+					"{delimiter: ',', index: -1}}]}\n"
 			}),
 			want: "beyond the limit of 4096 times its size",
 		},
@@ -114,18 +120,21 @@ func TestBombsAreRefusedAndOtherUnitsStillRender(t *testing.T) {
 			limits: render.Limits{Limits: manifest.Limits{FileBytes: 1024}}, want: "larger than the limit of 1 KiB for a file",
 		},
 		{
-			name: "a large file for a generator", files: base + "configMapGenerator: [{name: a, files: [a]}]\n-- bad/a --\n" + strings.Repeat("x", 1024) + "\n",
+			name:   "a large file for a generator",
+			files:  base + "configMapGenerator: [{name: a, files: [a]}]\n-- bad/a --\n" + strings.Repeat("x", 1024) + "\n",
 			limits: render.Limits{Limits: manifest.Limits{FileBytes: 1024}}, want: "larger than the limit of 1 KiB for a file",
 		},
 		{name: "a slow build", files: base, limits: render.Limits{Time: time.Nanosecond}, want: "longer than the limit of 1ns for a unit"},
-		{name: "a crash in kustomize", files: base + "openapi: {path: schema.json}\npatches: [{path: web.yaml}]\n-- bad/schema.json --\n{\"definitions\": 1}\n", want: "kustomize crashed"},
+		{name: "a crash in kustomize", files: base + "openapi: {path: schema.json}\npatches: [{path: web.yaml}]\n-- bad/schema.json " +
+			"--\n{\"definitions\": 1}\n", want: "kustomize crashed"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
 			root := layout(t, test.files+"-- good/a.yaml --\n@ConfigMap good\n")
 			result := mustRender(t, render.Options{Dir: root, Limits: test.limits}, "bad", "good")
 			bad := result.Units[0]
-			if len(bad.Problems) != 1 || bad.Problems[0].Rule != manifest.RenderFailed || !strings.Contains(bad.Problems[0].Message, test.want) {
+			if len(bad.Problems) != 1 || bad.Problems[0].Rule != manifest.RenderFailed ||
+				!strings.Contains(bad.Problems[0].Message, test.want) {
 				t.Errorf("got\n%s\nwant %s", describe(result), test.want)
 			}
 			objectNamed(t, result, "good")
@@ -136,7 +145,8 @@ func TestBombsAreRefusedAndOtherUnitsStillRender(t *testing.T) {
 func TestCancellation(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := render.Render(ctx, nil, render.Options{Dir: layout(t, "-- a.yaml --\n@ConfigMap a\n")}); !errors.Is(err, context.Canceled) {
+	if _, err := render.Render(ctx, nil, render.Options{Dir: layout(t, "-- a.yaml --\n@ConfigMap a\n")}); !errors.Is(err,
+		context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -108,7 +108,7 @@ func (r *run) perform(ctx context.Context, jobs []*job) {
 	})
 }
 
-// perform keeps a crash to the unit that causes it.
+// perform runs the job. A panic becomes a problem of this job's unit, so that the other units are still linted.
 func (j *job) perform(ctx context.Context) {
 	defer func() {
 		if cause := recover(); cause != nil {

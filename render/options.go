@@ -61,18 +61,19 @@ type Limits struct {
 
 // complete returns the options with their defaults filled in and their paths absolute, or an error if one cannot be used.
 func (o Options) complete() (Options, error) {
-	dir, err := filepath.Abs(o.Dir)
-	if err == nil {
-		o.Dir, err = filepath.EvalSymlinks(dir)
-	}
+	dir, err := realDir(o.Dir)
 	if err != nil {
-		return o, fmt.Errorf("working directory: %w", err)
+		return o, err
 	}
+	o.Dir = dir
 	o.Namespace = cmp.Or(o.Namespace, "default")
 	if o.Values, err = o.existing(o.Values, "values file"); err != nil {
 		return o, err
 	}
-	if o.Overlay, err = o.withPipes(); err != nil {
+	if i := slices.IndexFunc(o.Values, tree.IsDir); i >= 0 {
+		return o, fmt.Errorf("values file %s: it is a directory", o.tree(o.Dir).Rel(o.Values[i]))
+	}
+	if o.Overlay, err = o.OverlayWithPipes(); err != nil {
 		return o, err
 	}
 	if o.ChartDirs, err = o.existing(o.ChartDirs, "chart directory"); err != nil {
@@ -89,23 +90,42 @@ func (o Options) complete() (Options, error) {
 	return o, nil
 }
 
-// withPipes returns the overlay with the values files that are pipes, as in -f <(sops -d secrets.yaml). A pipe can be read
-// only once, and every chart needs it.
-func (o Options) withPipes() (map[string][]byte, error) {
+// OverlayWithPipes returns a copy of Overlay that also holds the content of each of Values that is a pipe, as in
+// -f <(sops -d secrets.yaml). A pipe can be read only once, so a caller that renders several times with the same
+// Values calls this first, and uses the result as Overlay. Render does the same for a single call.
+func (o Options) OverlayWithPipes() (map[string][]byte, error) {
+	dir, err := realDir(o.Dir)
+	if err != nil {
+		return nil, err
+	}
 	overlay := map[string][]byte{}
 	maps.Copy(overlay, o.Overlay)
-	for _, file := range o.Values {
-		if tree.IsDir(file) {
-			return nil, fmt.Errorf("values file %s: it is a directory", o.tree(o.Dir).Rel(file))
-		} else if _, known := overlay[file]; known || tree.IsFile(file) {
+	for _, name := range o.Values {
+		file := tree.Join(dir, name)
+		info, err := os.Stat(file)
+		_, known := overlay[file]
+		// Render reports a file that is missing.
+		if err != nil || known || info.IsDir() || info.Mode().IsRegular() {
 			continue
 		}
-		var err error
-		if overlay[file], err = o.readPipe(file); err != nil {
+		overlay[file], err = o.readPipe(file)
+		if err != nil {
 			return nil, fmt.Errorf("values file %s: %w", file, err)
 		}
 	}
 	return overlay, nil
+}
+
+// realDir returns the working directory as an absolute path with no link.
+func realDir(dir string) (string, error) {
+	dir, err := filepath.Abs(dir)
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("working directory: %w", err)
+	}
+	return dir, nil
 }
 
 func (o Options) readPipe(path string) ([]byte, error) {

@@ -90,11 +90,13 @@ func difference(path string, ours, theirs, again any) string {
 			if !b.MapIndex(key).IsValid() || !c.MapIndex(key).IsValid() {
 				return fmt.Sprintf("%s.%s is ours alone", path, key)
 			}
-			found = cmp.Or(found, difference(path+"."+key.String(), value.Interface(), b.MapIndex(key).Interface(), c.MapIndex(key).Interface()))
+			found = cmp.Or(found, difference(path+"."+key.String(), value.Interface(), b.MapIndex(key).Interface(),
+				c.MapIndex(key).Interface()))
 		}
 	case kind == reflect.Slice && kind == b.Kind() && kind == c.Kind() && a.Len() == b.Len() && a.Len() == c.Len():
 		for i := range a.Len() {
-			found = cmp.Or(found, difference(fmt.Sprintf("%s[%d]", path, i), a.Index(i).Interface(), b.Index(i).Interface(), c.Index(i).Interface()))
+			found = cmp.Or(found, difference(fmt.Sprintf("%s[%d]", path, i), a.Index(i).Interface(), b.Index(i).Interface(),
+				c.Index(i).Interface()))
 		}
 	default:
 		return fmt.Sprintf("%s is %.300s, and theirs is %.300s", path, fmt.Sprint(ours), fmt.Sprint(theirs))
@@ -143,11 +145,13 @@ func TestPublicChartsMatchHelmTemplate(t *testing.T) {
 	counts := tally{}
 	dirs := directoriesWith(t, "Chart.yaml")
 	// Without a cluster, Helm knows no kinds and not all groups.
-	probe := layout(t, "-- Chart.yaml --\n@Chart probe\n-- templates/a.yaml --\n@ConfigMap a\ndata: {a: '{{ join `,` .Capabilities.APIVersions }}'}\n")
+	probe := layout(t, "-- Chart.yaml --\n@Chart probe\n-- templates/a.yaml --\n@ConfigMap a\ndata: {a: '{{ join `,` "+
+		".Capabilities.APIVersions }}'}\n")
 	served := objectNamed(t, mustRender(t, render.Options{Dir: probe, KubeVersion: "1.34.0"}), "a").Lookup("data", "a").Value
 	for _, dir := range dirs {
 		// The schema check would fetch what a schema refers to.
-		counts.compare(t, dir, "helm", "template", ".", "--kube-version=1.34.0", "--api-versions="+served, "--include-crds", "--skip-schema-validation")
+		counts.compare(t, dir, "helm", "template", ".", "--kube-version=1.34.0", "--api-versions="+served, "--include-crds",
+			"--skip-schema-validation")
 	}
 	t.Log(counts)
 }

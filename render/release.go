@@ -9,7 +9,7 @@ import (
 	"github.com/speclint/speclint/render/internal/discover"
 	"github.com/speclint/speclint/render/internal/gitops"
 	"github.com/speclint/speclint/render/internal/helm"
-	"github.com/speclint/speclint/render/internal/outcome"
+	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -65,7 +65,8 @@ func (r *run) addRelease(host *job, release *gitops.Release) {
 		r.skips = append(r.skips, release.Log.Skips...)
 	case depth >= deepestRelease || depth > 0 && len(r.jobs) >= mostJobs:
 		r.skips = append(r.skips, manifest.Skip{Path: object.File, Unchecked: true, Reason: fmt.Sprintf(
-			"%s/%s: releases that make further releases are followed up to a limit of %d levels and %d units", object.Kind, object.Name, deepestRelease, mostJobs)})
+			"%s/%s: releases that make further releases are followed up to a limit of %d levels and %d units", object.Kind, object.Name,
+			deepestRelease, mostJobs)})
 	default:
 		r.enlist(key, &job{
 			repository: host.repository, name: release.Request.Name, release: release, host: host,
@@ -83,7 +84,7 @@ func (r *run) covers(dir string) bool {
 func renderRelease(ctx context.Context, release *gitops.Release) ([]*manifest.Unit, []manifest.Skip) {
 	log := release.Log
 	unit := &manifest.Unit{Name: release.Request.Name, Kind: manifest.Chart}
-	if !outcome.Failed(log.Problems) {
+	if !unitlog.Failed(log.Problems) {
 		var skips []manifest.Skip
 		unit, skips = helm.Render(ctx, release.Request)
 		log.Skips = append(log.Skips, skips...)
@@ -114,7 +115,7 @@ func (r *run) supersedeCharts() {
 			continue
 		}
 		for _, release := range releases[j.source.Path] {
-			if j.source.Values != "" && release.Uses(j.source.Values) || j.source.Values == "" && outcome.Failed(j.units[0].Problems) {
+			if j.source.Values != "" && release.Uses(j.source.Values) || j.source.Values == "" && unitlog.Failed(j.units[0].Problems) {
 				j.superseded = fmt.Sprintf("it is linted with the values of %s/%s, and not alone", release.Object.Kind, release.Object.Name)
 				break
 			}

@@ -86,11 +86,12 @@ func (a argument) nothingToLint() error {
 	case len(skips) == 1:
 		return fmt.Errorf("%s: %w: %s is skipped, since %s", a.path, ErrNothingToLint, skips[0].Path, skips[0].Reason)
 	}
-	return fmt.Errorf("%s: %w: %d paths are skipped, such as %s, since %s", a.path, ErrNothingToLint, len(skips), skips[0].Path, skips[0].Reason)
+	return fmt.Errorf("%s: %w: %d paths are skipped, such as %s, since %s", a.path, ErrNothingToLint, len(skips), skips[0].Path,
+		skips[0].Reason)
 }
 
 func (r *run) result() *Result {
-	r.settleUnusedValues()
+	r.dropValuesUsedElsewhere()
 	result := &Result{Skipped: r.skips}
 	for _, j := range r.jobs {
 		if len(j.onlyFor) > 0 {
@@ -111,14 +112,15 @@ func (r *run) result() *Result {
 	return result
 }
 
-// distinct takes units in order of name. It drops those that two paths have both led to, and gives different units
-// different names, as a chart and a kustomization in one directory need.
+// distinct takes units in order of name. It drops a unit that a second path has led to again. It renames different units
+// that share a name, such as a chart and a kustomization in one directory.
 func distinct(units []*manifest.Unit) []*manifest.Unit {
 	var kept []*manifest.Unit
 	byName := map[string][]*manifest.Unit{}
 	for _, unit := range units {
 		name, namesakes := unit.Name, byName[unit.Name]
-		if unit.Kind == manifest.Manifests && slices.ContainsFunc(namesakes, func(u *manifest.Unit) bool { return slices.Equal(u.Files, unit.Files) }) {
+		sameFiles := func(u *manifest.Unit) bool { return slices.Equal(u.Files, unit.Files) }
+		if unit.Kind == manifest.Manifests && slices.ContainsFunc(namesakes, sameFiles) {
 			continue
 		}
 		if len(namesakes) > 0 {

@@ -20,7 +20,8 @@ func TestStandardInput(t *testing.T) {
 	expect(t, describe(result), "manifests <stdin>: a\nrender-failed <stdin>:6:1 this document is not a Kubernetes object…")
 
 	// A command that failed before the pipe must not pass for a clean result.
-	if _, err := render.Render(t.Context(), []string{"-"}, render.Options{Stdin: strings.NewReader("\n")}); !errors.Is(err, render.ErrNothingToLint) {
+	if _, err := render.Render(t.Context(), []string{"-"}, render.Options{Stdin: strings.NewReader("\n")}); !errors.Is(err,
+		render.ErrNothingToLint) {
 		t.Errorf("empty input gave %v", err)
 	}
 }
@@ -118,7 +119,8 @@ patches: [{target: {name: widgets.*}, patch: '[{"op": "replace", "path": "/`+str
 	piped := mustRender(t, render.Options{Stdin: strings.NewReader(largeDefinition())}, "-").Units[0].Objects[0]
 	built := mustRender(t, render.Options{Dir: root}, "built").Units[0].Objects[0]
 	for _, object := range []*manifest.Object{piped, built} {
-		if !yamlfile.Equal(object.Node(), documents[0].Root) || object.Locate(field).Line != 23 || object.Locate(manifest.Path{"spec", "group"}).Line != 6 {
+		if !yamlfile.Equal(object.Node(), documents[0].Root) || object.Locate(field).Line != 23 ||
+			object.Locate(manifest.Path{"spec", "group"}).Line != 6 {
 			t.Errorf("%s: located at %+v in\n%.600s", object.File, object.Locate(field), object.YAML())
 		}
 	}
@@ -140,10 +142,12 @@ patches: [{patch: "{apiVersion: example.com/v1, kind: Widget, metadata: {name: N
 -- custom/schema.json --
 {"definitions": {"Widget": {
   "x-kubernetes-group-version-kind": [{"group": "example.com", "version": "v1", "kind": "Widget"}],
-  "properties": {"parts": {"type": "array", "items": {"type": "object"}, "x-kubernetes-patch-merge-key": "name", "x-kubernetes-patch-strategy": "merge"}}}}}
+  "properties": {"parts": {"type": "array", "items": {"type": "object"},
+    "x-kubernetes-patch-merge-key": "name", "x-kubernetes-patch-strategy": "merge"}}}}}
 `+strings.ReplaceAll(files, "NAME", "after")+strings.ReplaceAll(files, "NAME", "plain"))
 	result := mustRender(t, render.Options{Dir: root})
-	for name, want := range map[string]string{"custom": `[{"name":"b"},{"name":"a"}]`, "after": `[{"name":"b"}]`, "plain": `[{"name":"b"}]`} {
+	for name, want := range map[string]string{"custom": `[{"name":"b"},{"name":"a"}]`, "after": `[{"name":"b"}]`,
+		"plain": `[{"name":"b"}]`} {
 		expect(t, show(objectNamed(t, result, name), manifest.Path{"parts"}), want)
 	}
 }
@@ -173,7 +177,8 @@ func TestOverlayStandsInForFiles(t *testing.T) {
 	root := layout(t, overlay+"-- chart/Chart.yaml --\n@Chart a\n-- chart/templates/a.yaml --\n@Pod old\n-- pod.yaml --\n@Pod old\n")
 	root, _ = filepath.EvalSymlinks(root)
 	edited := map[string][]byte{}
-	for file, object := range map[string]string{"base/web.yaml": "@ConfigMap base", "chart/templates/a.yaml": "@Pod template", "pod.yaml": "@Pod plain"} {
+	for file, object := range map[string]string{"base/web.yaml": "@ConfigMap base", "chart/templates/a.yaml": "@Pod template",
+		"pod.yaml": "@Pod plain"} {
 		edited[filepath.Join(root, file)] = []byte(expand(object))
 	}
 	expect(t, describe(mustRender(t, render.Options{Dir: root, Overlay: edited}, "base", "chart", "pod.yaml")),
@@ -199,9 +204,11 @@ func TestValuesFromAPipeReachEveryChart(t *testing.T) {
 
 func TestFilesNamedFromOneDirectoryAreOneUnit(t *testing.T) {
 	root := layout(t, "-- k8s/a.yaml --\n@Pod a\n-- k8s/b.yaml --\n@Pod b\n-- k8s/c.yaml --\n@Pod a\n-- other/d.yaml --\n@Pod d\n")
-	expect(t, describe(mustRender(t, render.Options{Dir: root}, "k8s/b.yaml", "other/d.yaml", "k8s/a.yaml", "k8s/b.yaml")), "manifests k8s: a b\nmanifests other/d.yaml: d")
-	expect(t, describe(mustRender(t, render.Options{Dir: root}, "k8s/a.yaml", "k8s/c.yaml")), "manifests k8s/a.yaml: a\nmanifests k8s/c.yaml: a\n"+
-		"skipped k8s: its files are checked one by one, and not together, since k8s/a.yaml and k8s/c.yaml both hold Pod/a")
+	expect(t, describe(mustRender(t, render.Options{Dir: root}, "k8s/b.yaml", "other/d.yaml", "k8s/a.yaml", "k8s/b.yaml")),
+		"manifests k8s: a b\nmanifests other/d.yaml: d")
+	expect(t, describe(mustRender(t, render.Options{Dir: root}, "k8s/a.yaml", "k8s/c.yaml")),
+		"manifests k8s/a.yaml: a\nmanifests k8s/c.yaml: a\n"+
+			"skipped k8s: its files are checked one by one, and not together, since k8s/a.yaml and k8s/c.yaml both hold Pod/a")
 }
 
 func TestProgressCountsEveryUnit(t *testing.T) {
@@ -212,11 +219,15 @@ func TestProgressCountsEveryUnit(t *testing.T) {
 }
 
 func FuzzKustomization(f *testing.F) {
-	f.Add("patches: [{path: patch.yaml}]", "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: b}]}}", "spec.containers.1.name")
-	f.Add("patches: [{path: patch.yaml, target: {kind: Pod}}]", "- {op: add, path: /spec/containers/-, value: {name: b}}", "spec.containers.1")
+	f.Add("patches: [{path: patch.yaml}]", "{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: b}]}}",
+		"spec.containers.1.name")
+	f.Add("patches: [{path: patch.yaml, target: {kind: Pod}}]", "- {op: add, path: /spec/containers/-, value: {name: b}}",
+		"spec.containers.1")
 	f.Add("images: [{name: a, newTag: b}]\nlabels: [{pairs: {a: b}}]\nnamespace: a", "", "spec.containers.0.image")
-	f.Add("transformers: [patch.yaml]", "{apiVersion: builtin, kind: LabelTransformer, metadata: {name: a}, labels: {a: b}}", "metadata.labels.a")
-	f.Add("replacements: [{path: patch.yaml}]", "{source: {kind: Pod}, targets: [{select: {}, fieldPaths: ['spec.containers.[name=a].image']}]}", "spec.containers.0.image")
+	f.Add("transformers: [patch.yaml]", "{apiVersion: builtin, kind: LabelTransformer, metadata: {name: a}, labels: {a: b}}",
+		"metadata.labels.a")
+	f.Add("replacements: [{path: patch.yaml}]",
+		"{source: {kind: Pod}, targets: [{select: {}, fieldPaths: ['spec.containers.[name=a].image']}]}", "spec.containers.0.image")
 	f.Fuzz(func(t *testing.T, kustomization, patch, field string) {
 		root := layout(t, "-- web.yaml --\n@Pod web\nspec: {containers: [{name: a, image: a}]}\n")
 		for name, text := range map[string]string{"kustomization.yaml": "resources: [web.yaml]\n" + kustomization, "patch.yaml": patch} {
@@ -247,7 +258,8 @@ func FuzzKustomization(f *testing.F) {
 func BenchmarkPlainObjects(b *testing.B) {
 	root := layout(b, repeated(100, func(file int) string {
 		return fmt.Sprintf("-- %d.yaml --\n", file) + repeated(100, func(i int) string {
-			return fmt.Sprintf("---\n@Pod web-%d-%d\n  labels:\n    app: web\nspec:\n  containers:\n  - name: app\n    image: registry.example/web:1\n"+
+			return fmt.Sprintf("---\n@Pod web-%d-%d\n  labels:\n    app: web\nspec:\n  containers:\n  - name: app\n    image: "+
+				"registry.example/web:1\n"+
 				"    resources:\n      requests:\n        cpu: 100m\n        memory: 128Mi\n", file, i)
 		})
 	}))

@@ -17,11 +17,13 @@ func TestACrashIsAProblemOfItsUnit(t *testing.T) {
 	if _, err := r.discover("-"); err != nil {
 		t.Fatal(err)
 	}
-	crashing := &job{repository: r.repositoryOf(r.Dir), name: "crashing", render: func(context.Context) ([]*manifest.Unit, []manifest.Skip) {
-		return parallel.Map([]int{1, 2, 3}, func(int) *manifest.Unit { panic("boom") }), nil
-	}}
+	crashing := &job{repository: r.repositoryOf(r.Dir), name: "crashing",
+		render: func(context.Context) ([]*manifest.Unit, []manifest.Skip) {
+			return parallel.Map([]int{1, 2, 3}, func(int) *manifest.Unit { panic("boom") }), nil
+		}}
 	r.perform(t.Context(), append(r.jobs, crashing))
-	if problems := crashing.units[0].Problems; len(problems) != 1 || !strings.HasSuffix(problems[0].Message, "boom") || len(r.jobs[0].units[0].Objects) != 1 {
+	if problems := crashing.units[0].Problems; len(problems) != 1 || !strings.HasSuffix(problems[0].Message, "boom") ||
+		len(r.jobs[0].units[0].Objects) != 1 {
 		t.Errorf("got %+v", problems)
 	}
 }

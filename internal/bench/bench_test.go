@@ -57,12 +57,14 @@ func TestSideBySide(t *testing.T) {
 		t.Fatalf("no row matches %q", *rowsFlag)
 	}
 	table.Flush()
-	fmt.Printf("\nA ratio is that of the row's first command to the one on its line. Times are medians of %d runs, and memory is the highest peak.\n", *runsFlag)
+	fmt.Printf("\nA ratio is that of the row's first command to the one on its line. Times are medians of %d runs, and memory is the "+
+		"highest peak.\n", *runsFlag)
 }
 
 func printVersions() {
 	fmt.Printf("%s/%s, %d cores, %s, scale %g\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU(), runtime.Version(), *scaleFlag)
-	for _, command := range [][]string{{*binaryFlag, "version"}, {"kube-linter", "version"}, {"conftest", "--version"}, {"helm", "version", "--short"}} {
+	for _, command := range [][]string{{*binaryFlag, "version"}, {"kube-linter", "version"}, {"conftest", "--version"},
+		{"helm", "version", "--short"}} {
 		version, err := exec.Command(command[0], command[1:]...).Output()
 		if err != nil {
 			version = []byte(err.Error())
@@ -87,7 +89,8 @@ func (r row) print(table *tabwriter.Writer, results []result) {
 		case 1:
 			verdict = strings.TrimSuffix(judge("time", timeRatio, r.time)+judge("memory", memoryRatio, r.memory), "; ")
 		}
-		fmt.Fprintf(table, "%s\t%s\t%d\t%.3f s\t%d MiB\t%s\t%s\n", name, other.label, other.findings, other.time.Seconds(), other.memory>>20, ratios, verdict)
+		fmt.Fprintf(table, "%s\t%s\t%d\t%.3f s\t%d MiB\t%s\t%s\n", name, other.label, other.findings, other.time.Seconds(),
+			other.memory>>20, ratios, verdict)
 	}
 }
 

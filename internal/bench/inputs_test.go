@@ -45,7 +45,8 @@ func (in inputs) policy() string {
 func (in inputs) inventory(nodes, pools int) string {
 	text := []byte("apiVersion: speclint/v1\nkind: Inventory\npools:\n")
 	for i := range pools {
-		text = fmt.Appendf(text, "- {name: pool%[1]d, count: %[2]d, zones: [a, b, c], allocatable: {cpu: %[3]d, memory: 32Gi}, labels: {pool: pool%[1]d}}\n",
+		text = fmt.Appendf(text, "- {name: pool%[1]d, count: %[2]d, zones: [a, b, c], allocatable: {cpu: %[3]d, memory: 32Gi}, labels: "+
+			"{pool: pool%[1]d}}\n",
 			i, (nodes+i)/pools, 8<<(i%2))
 	}
 	return in.write(fmt.Sprintf("inventory-%d.yaml", nodes), text)
@@ -106,7 +107,10 @@ func (in inputs) objects(count, broken int) string {
 // one selects a pool. 1,000 of 100 replicas ask for half the CPU of 5,000 nodes, and for 60% at their maximum.
 func (in inputs) workloads(count, replicas, pools int) string {
 	return in.apps(fmt.Sprintf("workloads-%d", replicas), "scaled", count, func(i int) app {
-		a := app{Name: fmt.Sprintf("app%d", i), Tag: "1.0", Replicas: replicas, MaxReplicas: replicas * 6 / 5, MilliCPU: 200 + 100*(i%3), Spread: true}
+		a := app{
+			Name: fmt.Sprintf("app%d", i), Tag: "1.0", Replicas: replicas, MaxReplicas: replicas * 6 / 5, MilliCPU: 200 + 100*(i%3),
+			Spread: true,
+		}
 		if i%2 == 0 {
 			a.Pool = fmt.Sprintf("pool%d", i/2%pools)
 		}

@@ -45,7 +45,8 @@ func kubeLinter(path string) command {
 
 func conftest(path, policy string) command {
 	return command{
-		label: "conftest", args: []string{"conftest", "test", "--no-color", "-p", policy, path}, dir: filepath.Dir(path), needs: []string{"conftest"},
+		label: "conftest", args: []string{"conftest", "test", "--no-color", "-p", policy, path}, dir: filepath.Dir(path),
+		needs:   []string{"conftest"},
 		finding: regexp.MustCompile(`^FAIL - `), finished: regexp.MustCompile(`^\d+ tests?, `),
 	}
 }
@@ -117,7 +118,8 @@ func (c command) warmUp(t *testing.T) result {
 // so this process keeps no input or output in memory.
 func (c command) run(t *testing.T, output *os.File, more ...string) (time.Duration, int64) {
 	cmd := exec.CommandContext(t.Context(), c.args[0], slices.Concat(c.args[1:], more)...)
-	if cmd.Dir = c.dir; output != nil {
+	cmd.Dir = c.dir
+	if output != nil {
 		cmd.Stdout, cmd.Stderr = output, output
 	}
 	start := time.Now()

@@ -11,7 +11,8 @@ import (
 func Apply(data []byte, edits []Edit) ([]byte, error) {
 	edits = slices.Clone(edits)
 	slices.SortStableFunc(edits, func(a, b Edit) int {
-		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.EndLine, b.EndLine), cmp.Compare(a.EndColumn, b.EndColumn))
+		return cmp.Or(cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column), cmp.Compare(a.EndLine, b.EndLine),
+			cmp.Compare(a.EndColumn, b.EndColumn))
 	})
 	text := decode(data)
 	lines := savedLines(text)
@@ -51,7 +52,8 @@ func savedLines(text string) lineIndex {
 			return append(lines, lineIndex{{from, len(text)}}...)
 		}
 		lines = append(lines, lineIndex{{from, from + length}}...)
-		if from += length + 1; strings.HasPrefix(text[from-1:], "\r\n") {
+		from += length + 1
+		if strings.HasPrefix(text[from-1:], "\r\n") {
 			from++
 		}
 	}

@@ -132,7 +132,8 @@ func (d *decoder) special(node *yaml.Node, into reflect.Value) bool {
 	case json.Unmarshaler:
 		err = target.UnmarshalJSON(AppendJSON(nil, node))
 	case encoding.TextUnmarshaler:
-		if err = errors.New("it must be a string"); node.Kind == yaml.ScalarNode {
+		err = errors.New("it must be a string")
+		if node.Kind == yaml.ScalarNode {
 			err = target.UnmarshalText([]byte(node.Value))
 		}
 	case *any, *[]byte:
@@ -190,7 +191,9 @@ func (d *decoder) unknownKey(key, structure string, valid []string) {
 	} else {
 		cause += "; the keys are " + strings.Join(valid, ", ")
 	}
-	d.mismatches = append(d.mismatches, Mismatch{Path: append(slices.Clone(d.path), key), Cause: cause, Complaint: complaint, UnknownKey: true})
+	d.mismatches = append(d.mismatches, Mismatch{
+		Path: append(slices.Clone(d.path), key), Cause: cause, Complaint: complaint, UnknownKey: true,
+	})
 }
 
 func (d *decoder) mapping(node *yaml.Node, into reflect.Value) {
@@ -204,7 +207,8 @@ func (d *decoder) mapping(node *yaml.Node, into reflect.Value) {
 		before := len(d.mismatches)
 		d.child(key.Value, value, element)
 		// An entry that was left at zero would be a limit of 0, or a label that is empty.
-		if rejected := len(d.mismatches) > before && len(d.mismatches[before].Path) == len(d.path)+1; d.own != nil || !rejected && !IsNull(value) {
+		rejected := len(d.mismatches) > before && len(d.mismatches[before].Path) == len(d.path)+1
+		if d.own != nil || !rejected && !IsNull(value) {
 			into.SetMapIndex(name, element)
 		}
 	}

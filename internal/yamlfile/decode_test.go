@@ -63,7 +63,8 @@ func TestDecodeObjectAndStrict(t *testing.T) {
 	if got, want := describe(lenient, passedOver), `["" "b"], 1 limit`+"\n"+memory; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
-	if got, want := describe(strict, refused), `["b"], 1 limit`+"\nnaem is not a field of Container; did you mean name?\n"+memory; got != want {
+	if got, want := describe(strict, refused),
+		`["b"], 1 limit`+"\nnaem is not a field of Container; did you mean name?\n"+memory; got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

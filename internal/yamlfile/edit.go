@@ -41,7 +41,8 @@ func (d Document) Edit(path []string, value any) (Edit, bool) {
 		return Edit{}, false
 	}
 	from, to := d.source.position(change.from), d.source.position(change.to)
-	return Edit{Span: Span{File: d.source.File, Line: from.line, Column: from.column, EndLine: to.line, EndColumn: to.column}, Text: change.text}, true
+	return Edit{Span: Span{File: d.source.File, Line: from.line, Column: from.column, EndLine: to.line, EndColumn: to.column},
+		Text: change.text}, true
 }
 
 // offset returns the index in the text of the first byte of a node.

@@ -151,7 +151,8 @@ func (e editor) holdsLastBreak(node *yaml.Node) bool {
 	if len(node.Content) > 0 {
 		return e.holdsLastBreak(node.Content[len(node.Content)-1])
 	}
-	return node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 && (e.lineEnd(e.end(node)) == len(e.Text) || strings.HasSuffix(node.Value, "\n\n"))
+	return node.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 &&
+		(e.lineEnd(e.end(node)) == len(e.Text) || strings.HasSuffix(node.Value, "\n\n"))
 }
 
 func (e editor) remove(at entry) change {

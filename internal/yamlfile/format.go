@@ -42,5 +42,6 @@ func restyle(node *yaml.Node, style yaml.Style) *yaml.Node {
 // those that are not strings in YAML 1.1, and blocks that start with white space.
 func needsQuotes(text string) bool {
 	tag, _ := resolvePlain(text)
-	return tag != yaml.NodeTagString || text == "<<" || strings.ContainsAny(text[:1], " \t\n") || strings.ContainsAny(text, "\u0085\u2028\u2029")
+	return tag != yaml.NodeTagString || text == "<<" || strings.ContainsAny(text[:1], " \t\n") ||
+		strings.ContainsAny(text, "\u0085\u2028\u2029")
 }

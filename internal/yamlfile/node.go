@@ -63,7 +63,8 @@ func Nearest(root *yaml.Node, path []string) (key, value *yaml.Node, steps int) 
 		if i < 0 {
 			break
 		}
-		if key = nil; value.Kind == yaml.MappingNode {
+		key = nil
+		if value.Kind == yaml.MappingNode {
 			key = value.Content[i-1]
 		}
 		value = value.Content[i]

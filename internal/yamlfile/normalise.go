@@ -25,8 +25,9 @@ type extent struct {
 	bytes        int64
 }
 
-// mostExpansion is how many times its written size a document may grow to, once it has more than smallDocument nodes.
-// Kubernetes' parser refuses more, and without it a file could hold any number of documents that each just pass the limit.
+// A document with more than smallDocument nodes may grow by its aliases to mostExpansion times its written size. Kubernetes'
+// parser also refuses more. Without this limit, a file could hold any number of small documents that each expand to just
+// under the limit on nodes.
 const mostExpansion, smallDocument = 100, 1000
 
 func (n *normaliser) document(root *yaml.Node) (*yaml.Node, error) {
@@ -70,7 +71,8 @@ func (n *normaliser) count(node *yaml.Node, size extent, depth int) error {
 	case n.total.nodes > n.limits.DocumentNodes:
 		return n.errorAt(node, "with its aliases expanded, the document has more than the limit of %d nodes", n.limits.DocumentNodes)
 	case n.total.bytes > n.limits.DocumentBytes:
-		return n.errorAt(node, "with its aliases expanded, the document is larger than the limit of %s for a document", Size(n.limits.DocumentBytes))
+		return n.errorAt(node, "with its aliases expanded, the document is larger than the limit of %s for a document",
+			Size(n.limits.DocumentBytes))
 	case n.total.depth > n.limits.Depth:
 		return n.errorAt(node, "the document is nested deeper than the limit of %d levels", n.limits.Depth)
 	}
@@ -128,7 +130,7 @@ func (n *normaliser) mapping(node *yaml.Node) error {
 	return nil
 }
 
-// hasPlainKeys spares most mappings an index: they are small, and their keys are distinct strings.
+// hasPlainKeys reports whether a mapping is small and its keys are distinct strings. Most mappings are, and need no index.
 func hasPlainKeys(node *yaml.Node) bool {
 	const small = 2 * 16
 	if len(node.Content) > small {

@@ -64,7 +64,8 @@ func scalarLength(node *yaml.Node, line string) (length int, whole bool) {
 		return len(node.Value), node.Value != ""
 	}
 	// Any other type has been spelt anew, and is one word.
-	if length = strings.IndexAny(line, " \t,:]}"); length < 0 {
+	length = strings.IndexAny(line, " \t,:]}")
+	if length < 0 {
 		length = len(line)
 	}
 	_, value := resolvePlain(line[:length])
@@ -86,7 +87,8 @@ func quotedLength(text string) int {
 
 func fromColumn(line string, column int) string {
 	for i := range line {
-		if column--; column <= 0 {
+		column--
+		if column <= 0 {
 			return line[i:]
 		}
 	}

@@ -77,7 +77,8 @@ func parserMark(decoder *yamlv3.Decoder, mark []string) (line, column int) {
 	read := func(name string) int {
 		value := reflect.ValueOf(decoder)
 		for _, field := range []string{"parser", mark[0], mark[1], name} {
-			if value = reflect.Indirect(value); value.Kind() != reflect.Struct {
+			value = reflect.Indirect(value)
+			if value.Kind() != reflect.Struct {
 				return 1
 			}
 			value = value.FieldByName(field)

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 )
 
-// Limits bound what one file may cost. A zero field means its default.
+// Limits bound what one file may cost. A zero field means its default. The Go API exports it as manifest.Limits.
 type Limits struct {
 	FileBytes     int64
 	DocumentBytes int64
@@ -41,15 +41,17 @@ func Size(bytes int64) string {
 	return fmt.Sprintf("%d bytes", bytes)
 }
 
-// A Span is a stretch of a file. It converts to manifest.Span, which describes it.
+// A Span is a stretch of a file. The Go API exports it as manifest.Span, which describes the fields.
 type Span struct {
-	File               string
-	Line, Column       int
-	EndLine, EndColumn int
+	File      string `json:"path"`
+	Line      int    `json:"line,omitempty"`
+	Column    int    `json:"column,omitempty"`
+	EndLine   int    `json:"endLine,omitempty"`
+	EndColumn int    `json:"endColumn,omitempty"`
 }
 
-// Position writes a span as editors read it: file:line:column, as far as those are known.
-func (s Span) Position() string {
+// String writes the start of the span as editors read it: file:line:column, as far as those are known.
+func (s Span) String() string {
 	switch {
 	case s.Line == 0:
 		return s.File
@@ -59,6 +61,9 @@ func (s Span) Position() string {
 	return fmt.Sprintf("%s:%d:%d", s.File, s.Line, s.Column)
 }
 
+// Position is String.
+func (s Span) Position() string { return s.String() }
+
 // An Error is a fault in a file. Line is 0 if the fault is the whole file's.
 type Error struct {
 	Span
@@ -67,12 +72,7 @@ type Error struct {
 	Path []string
 }
 
-func (e *Error) Error() string {
-	if e.Line == 0 {
-		return e.File + ": " + e.Cause
-	}
-	return fmt.Sprintf("%s:%d:%d: %s", e.File, e.Line, e.Column, e.Cause)
-}
+func (e *Error) Error() string { return e.Span.String() + ": " + e.Cause }
 
 // FileError returns the error of a fault that is a whole file's.
 func FileError(name, cause string) error { return &Error{Span: Span{File: name}, Cause: cause} }

@@ -140,7 +140,8 @@ func TestErrors(t *testing.T) {
 		limits Limits
 		want   string
 	}{
-		{text: "a: 1\n---\ns:\n  a: 1\n  c:\n    d: 1\n   b: 2\n", want: "f.yaml:7:4: invalid YAML: did not find expected key; check the indentation"},
+		{text: "a: 1\n---\ns:\n  a: 1\n  c:\n    d: 1\n   b: 2\n",
+			want: "f.yaml:7:4: invalid YAML: did not find expected key; check the indentation"},
 		{text: "a: b: c\n", want: "f.yaml:1:5: invalid YAML: mapping values are not allowed"},
 		{text: "a: 1\nb: \"x\nc: 1\n", want: "f.yaml:2:4: invalid YAML: found unexpected end of stream; this quote is never closed"},
 		{text: "a: 1\nb: [1, 2\nc: 1\n", want: "f.yaml:2:4: invalid YAML: did not find expected ',' or ']'"},
@@ -153,16 +154,20 @@ func TestErrors(t *testing.T) {
 		{text: "<<: 1\n", want: "f.yaml:1:5: << merges a mapping"},
 		{text: "a: !!int x\n", want: `f.yaml:1:10: "x" is not a valid !!int`},
 		{text: "a: &x [*x]\n", want: "f.yaml:1:8: the alias *x is inside its own anchor"},
-		{text: "```yaml\na: 1\n```\n", want: "f.yaml:1:1: invalid YAML: found character that cannot start any token; remove the Markdown fence"},
+		{text: "```yaml\na: 1\n```\n",
+			want: "f.yaml:1:1: invalid YAML: found character that cannot start any token; remove the Markdown fence"},
 		{text: "a:\u00a01\nb: 2\n", want: "line 1 has a no-break space"},
 		{text: "// note\n{\"a\": 1}\n", want: "remove the // comment on line 1"},
-		{text: strings.Join(strings.Split(aliasBomb(), "\n")[:12], "\n"), want: "f.yaml:1:1: aliases expand the document to more than the limit of 100 times"},
+		{text: strings.Join(strings.Split(aliasBomb(), "\n")[:12], "\n"),
+			want: "f.yaml:1:1: aliases expand the document to more than the limit of 100 times"},
 		{text: aliasBomb(), want: "more than the limit of 1000000 nodes"},
-		{text: "a: &x " + strings.Repeat("x", 600) + "\nb: *x\n", limits: Limits{DocumentBytes: 1024}, want: "aliases expanded, the document is larger than the limit of 1 KiB"},
+		{text: "a: &x " + strings.Repeat("x", 600) + "\nb: *x\n", limits: Limits{DocumentBytes: 1024},
+			want: "aliases expanded, the document is larger than the limit of 1 KiB"},
 		{text: strings.Repeat("[", 300) + strings.Repeat("]", 300), want: "deeper than the limit of 200 levels"},
 		{text: "a: &x [[1]]\nb: [*x]\n", limits: Limits{Depth: 4}, want: "f.yaml:2:5: the document is nested deeper than the limit of 4"},
 		{text: "a: 1\n", limits: Limits{FileBytes: 4}, want: "f.yaml: the file is larger than the limit of 4 bytes"},
-		{text: "a: 1\n---\nb: 12345\n", limits: Limits{DocumentBytes: 8}, want: "f.yaml:2:1: the document is larger than the limit of 8 bytes"},
+		{text: "a: 1\n---\nb: 12345\n", limits: Limits{DocumentBytes: 8},
+			want: "f.yaml:2:1: the document is larger than the limit of 8 bytes"},
 	}
 	for _, test := range tests {
 		_, err := Parse("f.yaml", []byte(test.text), test.limits)
@@ -189,7 +194,8 @@ func FuzzParse(f *testing.F) {
 			if span := document.Locate(path...); span.Line < 1 || span.Column < 1 || span.EndColumn < span.Column {
 				t.Errorf("bad span %+v", span)
 			}
-			if again, err := Parse("f.yaml", []byte(Format(document.Root)), Limits{}); err != nil || len(again) != 1 || !Equal(again[0].Root, document.Root) {
+			if again, err := Parse("f.yaml", []byte(Format(document.Root)), Limits{}); err != nil || len(again) != 1 ||
+				!Equal(again[0].Root, document.Root) {
 				t.Errorf("%q does not read back: %v", Format(document.Root), err)
 			}
 			for _, value := range []any{nil, 1, map[string]any{"k": []string{"v"}}} {

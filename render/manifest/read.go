@@ -13,23 +13,19 @@ import (
 )
 
 // Limits bound what one file of YAML or JSON may cost. A zero field means its default.
-type Limits struct {
-	// FileBytes defaults to 32 MiB.
-	FileBytes int64
-	// DocumentBytes defaults to 16 MiB.
-	DocumentBytes int64
-	// DocumentNodes counts keys, values and collections once aliases are expanded. It defaults to 1,000,000.
-	DocumentNodes int
-	// Depth is that of nesting. It defaults to 200.
-	Depth int
-}
+//
+//   - FileBytes defaults to 32 MiB.
+//   - DocumentBytes defaults to 16 MiB.
+//   - DocumentNodes counts keys, values and collections once aliases are expanded. It defaults to 1,000,000.
+//   - Depth is how deeply collections may nest. It defaults to 200.
+type Limits = yamlfile.Limits
 
 // Parse returns the objects in a file of YAML or JSON. It is Read with default limits, for a file that must be sound.
 func Parse(name string, data []byte) ([]*Object, error) {
 	objects, problems := Read(name, string(data), Limits{})
 	for _, problem := range problems {
 		if problem.Rule == RenderFailed {
-			return nil, &yamlfile.Error{Span: yamlfile.Span(problem.At), Cause: problem.Message}
+			return nil, &yamlfile.Error{Span: problem.At, Cause: problem.Message}
 		}
 	}
 	return objects, nil
@@ -38,12 +34,12 @@ func Parse(name string, data []byte) ([]*Object, error) {
 // Read returns the objects in a file of YAML or JSON, with the items of a List in its place. Their fields are located in
 // that file. A duplicate key is a problem, and so is a document that is broken or is no object; the others are still read.
 func Read(name, content string, limits Limits) ([]*Object, []Problem) {
-	chunks, err := yamlfile.Split(name, content, yamlfile.Limits(limits))
+	chunks, err := yamlfile.Split(name, content, limits)
 	if err != nil {
 		return nil, []Problem{failure(err)}
 	}
 	var all contents
-	for _, part := range parallel.Map(chunks, func(chunk yamlfile.Chunk) contents { return readChunk(chunk, yamlfile.Limits(limits)) }) {
+	for _, part := range parallel.Map(chunks, func(chunk yamlfile.Chunk) contents { return readChunk(chunk, limits) }) {
 		all.objects = append(all.objects, part.objects...)
 		all.problems = append(all.problems, part.problems...)
 	}
@@ -73,7 +69,9 @@ func readChunk(chunk yamlfile.Chunk, limits yamlfile.Limits) contents {
 // readOutline reads a large CustomResourceDefinition, and leaves its schemas until they are asked for.
 func readOutline(chunk yamlfile.Chunk, limits yamlfile.Limits) (c contents, ok bool) {
 	outline := chunk
-	outline.Text, ok = crd.ReplaceSchemas(chunk.Text, func(schema string) string { return strings.Repeat("\n", strings.Count(schema, "\n")) })
+	outline.Text, ok = crd.ReplaceSchemas(chunk.Text, func(schema string) string {
+		return strings.Repeat("\n", strings.Count(schema, "\n"))
+	})
 	if !ok || int64(len(chunk.Text)) > limits.OrDefaults().DocumentBytes {
 		return c, false
 	}
@@ -81,7 +79,8 @@ func readOutline(chunk yamlfile.Chunk, limits yamlfile.Limits) (c contents, ok b
 	if err != nil || len(documents) != 1 {
 		return c, false
 	}
-	if c.add(documents[0]); len(c.objects) != 1 {
+	c.add(documents[0])
+	if len(c.objects) != 1 {
 		return c, false
 	}
 	whole := sync.OnceValue(func() yamlfile.Document {
@@ -100,8 +99,8 @@ func (c *contents) add(document yamlfile.Document) {
 		c.problems = append(c.problems, Problem{
 			Rule:    DuplicateKey,
 			Message: duplicate.String(),
-			At:      Span(duplicate.At),
-			Via:     []Span{Span(duplicate.Earlier)},
+			At:      duplicate.At,
+			Via:     []Span{duplicate.Earlier},
 		})
 	}
 	c.addObject(document, "", "")
@@ -123,7 +122,7 @@ func (c *contents) addObject(document yamlfile.Document, apiVersion, kind string
 			}
 		}
 	case object.APIVersion == "" || object.Kind == "":
-		c.problems = append(c.problems, Problem{Rule: RenderFailed, Message: whyNoObject(object), At: Span(document.Locate())})
+		c.problems = append(c.problems, Problem{Rule: RenderFailed, Message: whyNoObject(object), At: document.Locate()})
 	default:
 		c.objects = append(c.objects, object)
 	}
@@ -141,7 +140,7 @@ func whyNoObject(object *Object) string {
 
 func failure(err error) Problem {
 	located := yamlfile.AsError(err)
-	return Problem{Rule: RenderFailed, Message: located.Cause, At: Span(located.Span)}
+	return Problem{Rule: RenderFailed, Message: located.Cause, At: located.Span}
 }
 
 // A textTracer traces fields to the text that they were read from.
@@ -153,9 +152,9 @@ type textTracer struct {
 
 func (t *textTracer) Locate(path Path) Origin {
 	if t.whole != nil && len(path) > 2 && crd.MayHoldSchema(path) {
-		return Origin{Span: Span(t.whole().Locate(path...))}
+		return Origin{Span: t.whole().Locate(path...)}
 	}
-	return Origin{Span: Span(t.document.Locate(path...))}
+	return Origin{Span: t.document.Locate(path...)}
 }
 
 func (t *textTracer) Edit(path Path, value any) ([]Edit, bool) {
@@ -167,5 +166,5 @@ func (t *textTracer) Edit(path Path, value any) ([]Edit, bool) {
 	if !ok {
 		return nil, false
 	}
-	return []Edit{{Span: Span(edit.Span), Text: edit.Text}}, true
+	return []Edit{{Span: edit.Span, Text: edit.Text}}, true
 }

@@ -34,7 +34,8 @@ func (f *Finder) ciFiles(chart string) []string {
 	entries, _ := os.ReadDir(filepath.Join(chart, "ci")) // most charts have none
 	for _, entry := range entries {
 		file := filepath.Join(chart, "ci", entry.Name())
-		if name := strings.TrimSuffix(file, filepath.Ext(file)); isManifestName(file) && strings.HasSuffix(name, "-values") && !f.excluded.Has(file) {
+		if name := strings.TrimSuffix(file, filepath.Ext(file)); isManifestName(file) && strings.HasSuffix(name, "-values") &&
+			!f.excluded.Has(file) {
 			if target, err := f.tree.Resolve(file, chart); err == nil {
 				files = append(files, target)
 			}
@@ -73,7 +74,7 @@ func firstName(dir, path string) string {
 	return first
 }
 
-// outermost returns the chart that has chart vendored in it, at whatever depth, or else chart itself.
+// outermost returns the top chart that vendors a chart in its charts directory, at whatever depth, or else the chart itself.
 func outermost(chart string) string {
 	for filepath.Base(filepath.Dir(chart)) == "charts" && isChart(filepath.Dir(filepath.Dir(chart))) {
 		chart = filepath.Dir(filepath.Dir(chart))
@@ -81,7 +82,7 @@ func outermost(chart string) string {
 	return chart
 }
 
-// chartFacts are what ties a chart to others.
+// chartFacts are the parts of Chart.yaml that connect a chart to other charts.
 type chartFacts struct {
 	name string
 	// dependencies are the directories of its file:// dependencies.

@@ -127,7 +127,8 @@ func (f *Finder) directory(dir string) Found {
 
 const unusedComponent = "a Component is built only as part of a kustomization, and none here includes it"
 
-// stray passes over a file that lies among a kustomization's own. It is not applied, and is often a patch.
+// stray skips a file that lies beside a kustomization that does not list it. Such a file is not applied, and is often a
+// patch.
 func (f *Finder) stray(file string, k *kustomize.Kustomization) Found {
 	return f.skipped(file, f.tree.Rel(k.File)+" does not list it")
 }

@@ -96,7 +96,8 @@ func (g *graph) rootsUsing(path string, roots []string) []string {
 	return slices.DeleteFunc(slices.Clone(roots), func(root string) bool { return !using[root] })
 }
 
-// strayOf returns the kustomization among whose files a file lies: in its directory, or in one for patches below that.
+// strayOf returns the kustomization that a file would belong to if it were listed: the kustomization in the file's
+// directory, or in the parent directory if the file lies in a directory of patches.
 func (g *graph) strayOf(file string) *kustomize.Kustomization {
 	dir := filepath.Dir(file)
 	if k := g.homes[dir]; k != nil || !strings.Contains(filepath.Base(dir), "patch") {

@@ -15,7 +15,8 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// A survey is all that lies in a repository, and who uses what. Each part is made when it is first needed.
+// A survey lists the charts, kustomizations and manifests of a repository, and which of them use which files. Each part is
+// computed when it is first needed.
 type survey struct {
 	listing
 	graph func() *graph
@@ -52,8 +53,8 @@ func (f *Finder) survey(dir string) *survey {
 	})
 }
 
-// scope returns the directory in which the owners of a path are looked for. That is the root, unless a walk from there
-// would pass the path over, as a fixture or as ignored.
+// scope returns the directory in which to look for the units that own a path. That is the repository's root, unless the path
+// lies in test fixtures or in a directory that git ignores, which a walk from the root would skip.
 func (f *Finder) scope(path string) string {
 	for _, dir := range f.tree.Ancestors(filepath.Dir(path)) {
 		if dir == f.tree.Root {
@@ -168,7 +169,8 @@ func (f *Finder) dependents(charts []string) map[string][]string {
 func (f *Finder) releaseHosts(s *survey, path string, words ...string) Found {
 	var found Found
 	for _, file := range s.releaseFiles() {
-		if path != f.tree.Root && !slices.ContainsFunc(words, func(word string) bool { return word != "" && strings.Contains(file.text, word) }) {
+		isMentioned := func(word string) bool { return word != "" && strings.Contains(file.text, word) }
+		if path != f.tree.Root && !slices.ContainsFunc(words, isMentioned) {
 			continue
 		}
 		hosts, ok := f.kustomizeOwners(s, file.path)
@@ -187,7 +189,8 @@ func (f *Finder) releaseFiles(files []string) []releaseFile {
 	all := parallel.Map(files, func(path string) releaseFile {
 		text := f.text(path)
 		// The version tells an object from its definition, which may be large.
-		if !strings.Contains(text, "argoproj.io/v1") && !strings.Contains(text, "helm.toolkit.fluxcd.io/v2") || strings.Contains(text, "kind: CustomResourceDefinition") {
+		if !strings.Contains(text, "argoproj.io/v1") && !strings.Contains(text, "helm.toolkit.fluxcd.io/v2") ||
+			strings.Contains(text, "kind: CustomResourceDefinition") {
 			return releaseFile{}
 		}
 		return releaseFile{path, text}

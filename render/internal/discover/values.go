@@ -20,7 +20,8 @@ func (f *Finder) isExtraValues(chart, file string) bool {
 		return true
 	}
 	// JSON in a chart is nearly always a dashboard, and may be large.
-	return first != "charts" && !isContentName(first) && !strings.EqualFold(filepath.Ext(file), ".json") && !f.holdsObject(file) && f.setsValues(chart, file)
+	return first != "charts" && !isContentName(first) && !strings.EqualFold(filepath.Ext(file), ".json") && !f.holdsObject(file) &&
+		f.setsValues(chart, file)
 }
 
 // mayBeValues reports whether a file that is not taken for values lies where they would.
@@ -31,7 +32,8 @@ func mayBeValues(chart, file string) bool {
 const notValues = "it does not look like values for the chart; if it is, pass it with -f"
 
 func isHelmsOwn(chart, file string) bool {
-	return strings.HasSuffix(file, ".schema.json") || slices.Contains([]string{chartFile, "values.yaml", "requirements.yaml"}, firstName(chart, file))
+	return strings.HasSuffix(file, ".schema.json") ||
+		slices.Contains([]string{chartFile, "values.yaml", "requirements.yaml"}, firstName(chart, file))
 }
 
 // setsValues reports whether at least half of the keys at the top of a file are the chart's. Another tool's file may

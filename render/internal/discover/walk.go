@@ -52,7 +52,8 @@ func (w *walker) visit(dir string, inChart bool) {
 	if err != nil {
 		w.skip(dir, "it cannot be listed: "+tree.Cause(err).Error(), true)
 	}
-	if w.entries -= len(entries); w.entries < 0 {
+	w.entries -= len(entries)
+	if w.entries < 0 {
 		return
 	}
 	has := func(is func(name string) bool) bool {
@@ -77,7 +78,8 @@ func (w *walker) visit(dir string, inChart bool) {
 				w.visit(path, inChart || isChart)
 			}
 		case inChart || isChart:
-			if entry.Type().IsRegular() && isManifestName(name) && name != chartFile && name != "values.yaml" && name != "values.schema.json" && w.admits(path, false) {
+			if entry.Type().IsRegular() && isManifestName(name) && name != chartFile && name != "values.yaml" &&
+				name != "values.schema.json" && w.admits(path, false) {
 				w.chartFiles = append(w.chartFiles, path)
 			}
 		case entry.Type()&fs.ModeSymlink != 0:
@@ -123,7 +125,7 @@ func (w *walker) follow(link string) {
 	}
 }
 
-// admits reports whether the user wants a path looked at.
+// admits reports whether the walk should look at a path. It records a skip for a path that is excluded or that git ignores.
 func (w *walker) admits(path string, isDir bool) bool {
 	switch {
 	case slices.Contains(w.excluded.inputs, path) && !isDir:
@@ -160,7 +162,8 @@ func (w *walker) admitsDir(dir string, siblings []fs.DirEntry, inChart bool) boo
 
 func isFixtures(dir string, siblings []fs.DirEntry) bool {
 	switch strings.TrimRight(strings.ToLower(filepath.Base(dir)), "0123456789") {
-	case "testdata", "test-data", "test_data", "fixture", "fixtures", "test-fixtures", "__fixtures__", "__snapshot__", "__tests__", "unittests":
+	case "testdata", "test-data", "test_data", "fixture", "fixtures", "test-fixtures", "__fixtures__", "__snapshot__", "__tests__",
+		"unittests":
 		return true
 	case "test", "tests", "e2e":
 		return !isEnvironment(dir, siblings)

@@ -43,8 +43,10 @@ func (f Finder) helmRelease(host *manifest.Unit, object *manifest.Object) *Relea
 func (f Finder) kustomization(host *manifest.Unit, object *manifest.Object) *Release {
 	r, spec := f.newReader(host, object), manifest.Path{"spec"}
 	dir := r.text(spec, "path")
-	if r.Directory = r.inRepository(dir); r.Directory == "" {
-		r.skip("its source, %s in %s/%s, is not in this repository", dir, r.text(spec, "sourceRef", "kind"), r.text(spec, "sourceRef", "name"))
+	r.Directory = r.inRepository(dir)
+	if r.Directory == "" {
+		r.skip("its source, %s in %s/%s, is not in this repository", dir, r.text(spec, "sourceRef", "kind"),
+			r.text(spec, "sourceRef", "name"))
 	} else {
 		r.passOverOverrides(spec)
 	}
@@ -87,7 +89,8 @@ func (r *reader) fluxChart(spec manifest.Path) bool {
 		return false
 	}
 	for _, entry := range r.each(spec.Field("chart", "spec", "valuesFiles")) {
-		r.addFile(entry, filepath.Join(base, filepath.FromSlash(r.text(entry))), yamlfile.String(chart, "ignoreMissingValuesFiles") == "true")
+		r.addFile(entry, filepath.Join(base, filepath.FromSlash(r.text(entry))),
+			yamlfile.String(chart, "ignoreMissingValuesFiles") == "true")
 	}
 	return true
 }
@@ -104,7 +107,8 @@ func (r *reader) valuesFrom(reference manifest.Path, targeted bool) {
 	switch {
 	case !ok && object == nil && r.text(reference, "optional") == "true":
 	case !ok:
-		r.leaveOut(reference.Field("name"), "the values in %s/%s, which is not among what is linted, is encrypted or lacks %s", kind, name, key)
+		r.leaveOut(reference.Field("name"), "the values in %s/%s, which is not among what is linted, is encrypted or lacks %s", kind, name,
+			key)
 	case targeted:
 		r.addParameter(object.Locate(field).Span, target, text, false)
 	default:

@@ -9,8 +9,8 @@ import (
 
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/helm"
-	"github.com/speclint/speclint/render/internal/outcome"
 	"github.com/speclint/speclint/render/internal/tree"
+	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -20,7 +20,7 @@ type Release struct {
 	Object *manifest.Object
 	// Request has no Chart if the chart is not at hand; Log then says so.
 	Request helm.Request
-	Log     outcome.Log
+	Log     unitlog.Log
 	// Directory is set in place of a chart if the source is another directory of this repository, which is linted where it lies.
 	Directory string
 	// Unsure is set if some of the values are not known, so that a failure to render may not be the author's fault.
@@ -106,9 +106,12 @@ func (r *reader) skip(format string, args ...any) {
 
 // passOverOverrides lists what a controller would lay over a directory, which is linted as it lies.
 func (r *reader) passOverOverrides(settings manifest.Path) {
-	keys := slices.DeleteFunc([]string{"patches", "components", "replicas", "images"}, func(key string) bool { return len(r.each(settings.Field(key))) == 0 })
+	keys := slices.DeleteFunc([]string{"patches", "components", "replicas", "images"}, func(key string) bool {
+		return len(r.each(settings.Field(key))) == 0
+	})
 	if len(keys) > 0 {
-		reason := fmt.Sprintf("%s/%s: its source is linted without the %s given here", r.Object.Kind, r.Object.Name, strings.Join(keys, " and "))
+		reason := fmt.Sprintf("%s/%s: its source is linted without the %s given here", r.Object.Kind, r.Object.Name,
+			strings.Join(keys, " and "))
 		r.Log.Skips = append(r.Log.Skips, manifest.Skip{Path: r.Object.File, Reason: reason})
 	}
 }
@@ -134,12 +137,13 @@ func isChart(path string) bool { return path != "" && tree.IsFile(filepath.Join(
 func (r *reader) useChart(at manifest.Path, repository, name, version string) bool {
 	entry, ok := r.Charts.Index.Find(name, version)
 	if !ok {
-		r.skip("the chart %s is not at hand; %s", name, outcome.PullAdvice(repository, name, version))
+		r.skip("the chart %s is not at hand; %s", name, unitlog.PullAdvice(repository, name, version))
 		return false
 	}
 	r.Request.Chart, r.Request.At = entry.Path, r.at(at)
 	if !entry.Satisfies(version) {
-		r.leaveOut(at, "version %s of the chart %s; %s has version %s, which is used instead", version, name, r.Tree.Rel(entry.Path), entry.Version)
+		r.leaveOut(at, "version %s of the chart %s; %s has version %s, which is used instead", version, name, r.Tree.Rel(entry.Path),
+			entry.Version)
 	}
 	return true
 }

@@ -53,7 +53,7 @@ func (r *reader) addText(object *manifest.Object, path manifest.Path, text strin
 	if len(documents) > 0 {
 		tracer = tracing.Override(documents[0])
 	} else if err == nil {
-		if documents, err = yamlfile.Parse(origin.File, []byte(text), yamlfile.Limits(r.Tree.Limits)); err != nil {
+		if documents, err = yamlfile.Parse(origin.File, []byte(text), r.Tree.Limits); err != nil {
 			r.Log.Fail(origin.Span, "cannot read these values: %s", yamlfile.AsError(err).Cause)
 			return
 		}
@@ -74,7 +74,7 @@ func (r *reader) embedded(at manifest.Span, text string) ([]yamlfile.Document, e
 		return nil, nil // standard input, for one, cannot be read again
 	}
 	data, _ := r.Tree.ReadFile(file)
-	limits := yamlfile.Limits(r.Tree.Limits)
+	limits := r.Tree.Limits
 	documents, err := yamlfile.Parse(at.File, data, limits)
 	if string(data) == text {
 		return documents, err

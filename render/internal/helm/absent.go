@@ -7,9 +7,9 @@ import (
 
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/speclint/speclint/render/internal/helm/engine"
+	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/helm/values"
-	"github.com/speclint/speclint/render/internal/outcome"
+	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -21,7 +21,7 @@ func (r *rendering) hasOtherVersions() bool {
 func howToGet(requirement *chart.Dependency) string {
 	switch scheme, _, _ := strings.Cut(requirement.Repository, "://"); scheme {
 	case "oci", "http", "https":
-		return "run `helm dependency build`; or " + outcome.PullAdvice(requirement.Repository, requirement.Name, requirement.Version)
+		return "run `helm dependency build`; or " + unitlog.PullAdvice(requirement.Repository, requirement.Name, requirement.Version)
 	case "file":
 		return "correct the path, or name a directory that holds the chart with --chart-dir"
 	default:
@@ -29,7 +29,8 @@ func howToGet(requirement *chart.Dependency) string {
 	}
 }
 
-// noteStandIns reports the dependencies in use that were left out, or are of another version. Aliases share a note.
+// noteStandIns reports the enabled dependencies that were left out, or that were used in another version than the one asked
+// for. Aliases of one dependency share a note.
 func (r *rendering) noteStandIns() {
 	var noted []string
 	for _, c := range r.root.All() {
@@ -51,14 +52,15 @@ func (r *rendering) noteStandIns() {
 	}
 }
 
-// leaveOut reports whether a template that failed is left out, because all that it lacks is an absent dependency. A chart
-// is not at fault for that. Without a library chart, though, nothing of it would be left, and that is a failure.
-func (r *rendering) leaveOut(name string, err *engine.Error) bool {
+// leaveOut reports whether a template that failed should be left out, because it only lacks a dependency that is not at
+// hand. That is not the chart's fault. If the dependency is a library chart, no template would be left, so the failure
+// stands.
+func (r *rendering) leaveOut(name string, err *template.Error) bool {
 	absent := r.absentFor(err)
 	if absent == nil || isNotes(name) {
 		return absent != nil
 	}
-	if err.Cause == engine.Undefined && r.seemsLibrary(absent) {
+	if err.Cause == template.Undefined && r.seemsLibrary(absent) {
 		return false
 	}
 	_, within, _ := strings.Cut(name, "/")
@@ -71,16 +73,17 @@ func (r *rendering) seemsLibrary(absent *values.Chart) bool {
 	return absent.Requirement.Condition == "" && !r.sources.stack.Configures(absent)
 }
 
-// absentFor returns an absent dependency that could have spared an error, or nil. Any may define a template that is like
-// no other, since a chart's templates need not bear its name: a library is the likeliest, and then the first.
-func (r *rendering) absentFor(err *engine.Error) (absent *values.Chart) {
+// absentFor returns a missing dependency that could explain an error, or nil. A chart's named templates need not start with
+// the chart's name, so any missing dependency may define an undefined template. A library chart is the likeliest, and after
+// that the first dependency listed.
+func (r *rendering) absentFor(err *template.Error) (absent *values.Chart) {
 	for _, c := range r.root.All() {
 		switch {
 		case !c.Absent:
-		case err.Cause == engine.Undefined && strings.Contains(err.Message, c.Requirement.Name),
-			err.Cause == engine.Unset && slices.Contains(err.Key[:max(0, len(err.Key)-1)], c.Name):
+		case err.Cause == template.Undefined && strings.Contains(err.Message, c.Requirement.Name),
+			err.Cause == template.Unset && slices.Contains(err.Key[:max(0, len(err.Key)-1)], c.Name):
 			return c
-		case err.Cause == engine.Undefined && err.Nearest == "" && (absent == nil || r.seemsLibrary(c) && !r.seemsLibrary(absent)):
+		case err.Cause == template.Undefined && err.Nearest == "" && (absent == nil || r.seemsLibrary(c) && !r.seemsLibrary(absent)):
 			absent = c
 		}
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 
 	"github.com/speclint/speclint/internal/yamlfile"
-	"github.com/speclint/speclint/render/internal/helm/engine"
+	"github.com/speclint/speclint/render/internal/helm/template"
 )
 
 const (
@@ -20,7 +20,7 @@ const (
 	helmVersion  = "v3.22.1"
 )
 
-func (r *rendering) capabilities() (*engine.Capabilities, error) {
+func (r *rendering) capabilities() (*template.Capabilities, error) {
 	wanted := r.root.Metadata.KubeVersion
 	version, err := semver.NewVersion(cmp.Or(r.KubeVersion, assumedVersion(wanted)))
 	if err != nil {
@@ -32,10 +32,12 @@ func (r *rendering) capabilities() (*engine.Capabilities, error) {
 		cause := fmt.Sprintf("the chart needs Kubernetes %s, and the cluster has %s", wanted, release)
 		return nil, &yamlfile.Error{Span: r.root.Manifest.Locate("kubeVersion"), Cause: cause}
 	}
-	return &engine.Capabilities{
-		KubeVersion: engine.KubeVersion{Version: release, Major: strconv.FormatUint(version.Major(), 10), Minor: strconv.FormatUint(version.Minor(), 10)},
+	return &template.Capabilities{
+		KubeVersion: template.KubeVersion{
+			Version: release, Major: strconv.FormatUint(version.Major(), 10), Minor: strconv.FormatUint(version.Minor(), 10),
+		},
 		APIVersions: withGroupVersions(append(builtinAPIs(version.Minor()), r.APIVersions...)),
-		HelmVersion: engine.HelmVersion{Version: helmVersion},
+		HelmVersion: template.HelmVersion{Version: helmVersion},
 	}, nil
 }
 

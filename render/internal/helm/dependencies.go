@@ -14,7 +14,6 @@ import (
 	"github.com/speclint/speclint/render/internal/helm/load"
 	"github.com/speclint/speclint/render/internal/helm/values"
 	"github.com/speclint/speclint/render/internal/tree"
-	"github.com/speclint/speclint/render/manifest"
 )
 
 // loadCharts reads the chart and finds its dependencies, as helm dependency build would if it had no network.
@@ -22,7 +21,7 @@ func (r *rendering) loadCharts() error {
 	location := r.abs(r.Chart)
 	// What lies in a package, or outside the repository at the behest of a file in it, is not the user's to edit.
 	if strings.HasSuffix(location, ".tgz") || r.At.File != "" && r.Index.isPulled(location) {
-		r.sources.seal(r.name, cmp.Or(r.At, wholeFile(r.name)))
+		r.sources.markReadOnly(r.name, cmp.Or(r.At, wholeFile(r.name)))
 	}
 	stored, err := r.loader.Load(location)
 	if err != nil {
@@ -35,14 +34,14 @@ func (r *rendering) loadCharts() error {
 
 // addSubcharts fills in a chart's dependencies. above are the directories of the charts that led to it.
 func (r *rendering) addSubcharts(c *values.Chart, above []string) error {
-	c.Sealed = r.sources.sealOf(c.Dir)
-	if c.Sealed.File == "" || c.Path == "" {
+	c.RequestedAt = r.sources.requestedAt(c.Dir)
+	if c.RequestedAt.File == "" || c.Path == "" {
 		r.log.Files = append(r.log.Files, c.Sources...)
 	}
 	above = slices.Concat(above, []string{c.Path})
 	for i, requirement := range c.Metadata.Dependencies {
 		sub := &values.Chart{Name: cmp.Or(requirement.Alias, requirement.Name), Requirement: requirement}
-		sub.At = r.sources.visible(manifest.Span(c.DependencyAt(i)))
+		sub.At = r.sources.visible(c.DependencyAt(i))
 		if err := r.resolve(c, sub, above); err != nil {
 			return err
 		}
@@ -50,13 +49,13 @@ func (r *rendering) addSubcharts(c *values.Chart, above []string) error {
 	}
 	for _, vendored := range c.Vendored {
 		if !slices.ContainsFunc(c.Subcharts, func(sub *values.Chart) bool { return sub.Metadata.Name == vendored.Metadata.Name }) {
-			at := r.sources.visible(manifest.Span(c.Manifest.Locate("name")))
+			at := r.sources.visible(c.Manifest.Locate("name"))
 			c.Subcharts = append(c.Subcharts, &values.Chart{Chart: vendored, Name: vendored.Metadata.Name, At: at})
 		}
 	}
 	for _, sub := range c.Subcharts {
 		if sub.Path == "" {
-			r.sources.seal(sub.Dir, sub.At)
+			r.sources.markReadOnly(sub.Dir, sub.At)
 		}
 		// Aliases can use one chart many times, at each of many levels.
 		if err := r.loader.Charge(sub.Dir, sub.Size); err != nil {
@@ -83,12 +82,13 @@ func (r *rendering) resolve(parent, sub *values.Chart, above []string) error {
 	switch {
 	// A package that git ignores is left over from helm dependency build, and a fresh checkout would make it anew.
 	case vendored != nil && (!built || !r.Tree.Ignored(r.abs(vendored.Dir), false)):
-		if sub.Chart = vendored; built {
+		sub.Chart = vendored
+		if built {
 			r.compareWithSource(sub, source)
 		}
 		return nil
 	case source != "" && slices.Contains(above, source):
-		return &yamlfile.Error{Span: yamlfile.Span(sub.At), Cause: fmt.Sprintf("dependency %q leads back to a chart that depends on it", requirement.Name)}
+		return &yamlfile.Error{Span: sub.At, Cause: fmt.Sprintf("dependency %q leads back to a chart that depends on it", requirement.Name)}
 	case source != "":
 		err := r.share(sub, source)
 		if err == nil && requirement.Version != "" && !inRange(requirement.Version, sub.Metadata.Version) {
@@ -112,7 +112,7 @@ func (r *rendering) resolve(parent, sub *values.Chart, above []string) error {
 	}
 	name := r.Tree.Rel(entry.Path)
 	if entry.pulled {
-		r.sources.seal(name, sub.At)
+		r.sources.markReadOnly(name, sub.At)
 	}
 	if !entry.Satisfies(requirement.Version) {
 		r.standIns[sub] = fmt.Sprintf("dependency %q asks for version %s, but %s, which was used in its place, is %s",
@@ -129,7 +129,8 @@ func (r *rendering) compareWithSource(sub *values.Chart, location string) {
 	if err == nil && sub.RendersLike(source) {
 		return
 	}
-	r.log.LeaveOut(sub.At, "dependency %q is linted from %s, as Helm would install it, but %s has changed since; run `helm dependency update`",
+	r.log.LeaveOut(sub.At,
+		"dependency %q is linted from %s, as Helm would install it, but %s has changed since; run `helm dependency update`",
 		sub.Requirement.Name, sub.Dir, r.Tree.Rel(location))
 	if err == nil {
 		r.log.Files = append(r.log.Files, source.Sources...)

@@ -52,7 +52,8 @@ func (t *tracer) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
 // holds reports whether the values at a key are a field's, rather than something that tpl or a function made it from.
 func (t *tracer) holds(key []string, node *yaml.Node) bool {
 	place, ok := t.stack.Locate(key)
-	return ok && place.Node.Kind == node.Kind && place.Node.Value == node.Value && (node.Kind != yaml.SequenceNode || len(place.Node.Content) == len(node.Content))
+	return ok && place.Node.Kind == node.Kind && place.Node.Value == node.Value &&
+		(node.Kind != yaml.SequenceNode || len(place.Node.Content) == len(node.Content))
 }
 
 // maxTrials bounds the renders that one edit may cost.
@@ -74,8 +75,8 @@ func emptied(node *yaml.Node) *yaml.Node {
 	return &yaml.Node{Kind: node.Kind, Tag: node.Tag}
 }
 
-// vacancies returns the empty keys of a name, such as tolerations: [], through which a missing field might be added.
-// Those whose section the object's name or template mentions come first.
+// vacancies returns the empty values keys with a given name, such as tolerations: [], through which a missing field might be
+// added. Keys in a section that the object's name or template file mentions come first.
 func (t *tracer) vacancies(name string) [][]string {
 	keys := t.stack.EmptyKeys(name)
 	mentions := strings.ToLower(strings.ReplaceAll(t.printed.Name+" "+t.file, "-", ""))
@@ -93,7 +94,8 @@ func (t *tracer) vacancies(name string) [][]string {
 	return keys
 }
 
-// trialOf parses a unit's templates again when they are first needed. Few units need them, and they are large to keep.
+// trialOf returns a function that parses a unit's templates again, so that an edit can be tried. Few units need that, and
+// parsed templates are too large to keep for all.
 func trialOf(request Request, stack *values.Stack) func() (*rendering, error) {
 	return sync.OnceValues(func() (*rendering, error) {
 		trial := newRendering(request)
@@ -105,8 +107,8 @@ func trialOf(request Request, stack *values.Stack) func() (*rendering, error) {
 // rendersTo reports whether setting a values key turns the object into want.
 func (t *tracer) rendersTo(key []string, value, want *yaml.Node) bool {
 	trial, err := t.trial()
-	all, unsettled := t.stack.ValuesWith(key, value)
-	if err != nil || unsettled != nil {
+	all, valuesErr := t.stack.ValuesWith(key, value)
+	if err != nil || valuesErr != nil {
 		return false
 	}
 	result, err := trial.run(context.Background(), all)
@@ -146,7 +148,7 @@ func (t *tracer) editTemplate(path manifest.Path, value any, f field) ([]manifes
 	}
 	at := trails[0].Text
 	reindented := len(trails[0].Actions) > 0 && strings.Contains(t.text[start:to]+edit.Text, "\n")
-	if reindented || t.sealOf(at.Source.Name).File != "" || !strings.HasPrefix(at.Source.Text[at.Offset:], t.text[start:to]) {
+	if reindented || t.requestedAt(at.Source.Name).File != "" || !strings.HasPrefix(at.Source.Text[at.Offset:], t.text[start:to]) {
 		return nil, false
 	}
 	at.Offset += from - start

@@ -78,7 +78,7 @@ type tally struct{ tried, located int }
 func (total *tally) experiment(t *testing.T, request Request, miss func(format string, args ...any)) {
 	t.Helper()
 	r := newRendering(request)
-	if r.loadCharts() != nil || r.root.IsLibrary() || r.settleValues() != nil {
+	if r.loadCharts() != nil || r.root.IsLibrary() || r.coalesceValues() != nil {
 		return
 	}
 	all, _ := r.sources.stack.Values()
@@ -111,7 +111,8 @@ func (c change) check(unit *manifest.Unit, file string, keyLine, markLine int) (
 	for _, object := range unit.Objects {
 		expect := func(path manifest.Path, line int) {
 			if at := object.Locate(path); at.File != file || at.Line != line {
-				misses = append(misses, fmt.Sprintf("%s/%s %s is at %s:%d, not line %d", object.Kind, object.Name, path, at.File, at.Line, line))
+				misses = append(misses,
+					fmt.Sprintf("%s/%s %s is at %s:%d, not line %d", object.Kind, object.Name, path, at.File, at.Line, line))
 			}
 		}
 		visitScalars(object.Node(), nil, func(path manifest.Path, node *yaml.Node) {

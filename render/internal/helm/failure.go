@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/speclint/speclint/internal/yamlfile"
-	"github.com/speclint/speclint/render/internal/helm/engine"
+	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/helm/values"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -18,22 +18,22 @@ const howToSet = "in values.yaml or with -f"
 func (r *rendering) failure(err error) manifest.Problem {
 	problem := manifest.Problem{Rule: manifest.RenderFailed, Message: err.Error(), At: wholeFile(r.name)}
 	if r.root != nil {
-		problem.At = r.sources.visible(manifest.Span(r.root.Manifest.Locate("name")))
+		problem.At = r.sources.visible(r.root.Manifest.Locate("name"))
 	}
 	if cause, ok := errors.AsType[*yamlfile.Error](err); ok {
-		problem.Message, problem.At = cause.Cause, manifest.Span(cause.Span)
+		problem.Message, problem.At = cause.Cause, cause.Span
 	} else if cause, ok := errors.AsType[*values.Error](err); ok {
 		if place, ok := r.sources.stack.Nearest(cause.Key); ok {
 			problem.At = place.Span(-1)
 		}
-	} else if cause, ok := errors.AsType[*engine.Error](err); ok {
+	} else if cause, ok := errors.AsType[*template.Error](err); ok {
 		problem.Message, problem.At, problem.Via = r.explain(cause), r.sources.word(cause.At), r.related(cause)
 	}
-	return r.sources.unsealed(problem)
+	return r.sources.moveToEditable(problem)
 }
 
-// unsealed moves a problem that lies in a sealed chart to the line that stands for it, and says where it was.
-func (s *sources) unsealed(problem manifest.Problem) manifest.Problem {
+// moveToEditable moves a problem in a read-only chart to the line that asks for the chart, and says where it was.
+func (s *sources) moveToEditable(problem manifest.Problem) manifest.Problem {
 	if at := s.visible(problem.At); at != problem.At {
 		if problem.At.Line > 0 {
 			problem.Message += fmt.Sprintf(" (in %s:%d)", problem.At.File, problem.At.Line)
@@ -46,21 +46,22 @@ func (s *sources) unsealed(problem manifest.Problem) manifest.Problem {
 	return problem
 }
 
-func (r *rendering) explain(err *engine.Error) string {
+func (r *rendering) explain(err *template.Error) string {
 	message, key := oneLine(err.Message), yamlfile.Dotted(err.Key)
 	if absent := r.absentFor(err); absent != nil {
-		return fmt.Sprintf("%s, and the library chart %q is not at hand; %s", message, absent.Requirement.Name, howToGet(absent.Requirement))
+		return fmt.Sprintf("%s, and the library chart %q is not at hand; %s", message, absent.Requirement.Name,
+			howToGet(absent.Requirement))
 	}
 	switch {
-	case err.Cause == engine.Required && key != "":
+	case err.Cause == template.Required && key != "":
 		return fmt.Sprintf("the chart requires %s, and says: %s; set it %s", key, message, howToSet)
-	case err.Cause == engine.Required:
+	case err.Cause == template.Required:
 		return fmt.Sprintf("the chart requires a value, and says: %s; set it %s", message, howToSet)
-	case err.Cause == engine.Refused:
+	case err.Cause == template.Refused:
 		return fmt.Sprintf("the chart refuses these values, and says: %s; change them %s", message, howToSet)
-	case err.Cause == engine.Unset && strings.HasSuffix(message, " is not set"):
+	case err.Cause == template.Unset && strings.HasSuffix(message, " is not set"):
 		return fmt.Sprintf("%s; set it %s", message, howToSet)
-	case err.Cause == engine.Unset && key != "":
+	case err.Cause == template.Unset && key != "":
 		return fmt.Sprintf("%s, because %s is not set; set it %s", message, key, howToSet)
 	case err.Nearest != "":
 		return fmt.Sprintf("%s; did you mean %q?", message, err.Nearest)
@@ -82,7 +83,7 @@ func oneLine(message string) string {
 }
 
 // related returns the value that is to blame for an error, and the template that was being rendered.
-func (r *rendering) related(err *engine.Error) []manifest.Span {
+func (r *rendering) related(err *template.Error) []manifest.Span {
 	var via []manifest.Span
 	if place, ok := r.sources.stack.Nearest(err.Key); ok {
 		via = append(via, place.KeySpan())

@@ -1,6 +1,6 @@
 // Package helm renders a Helm chart into a unit whose fields trace back to values and templates.
 //
-// Package load reads the chart, values settles what it is given, engine runs its templates, and trace follows their
+// Package load reads the chart, values coalesces its values, template runs its templates, and trace follows their
 // output back. This package finds the dependencies, makes objects of the output, and words what goes wrong.
 package helm
 
@@ -13,10 +13,10 @@ import (
 	"strings"
 
 	"github.com/speclint/speclint/internal/yamlfile"
-	"github.com/speclint/speclint/render/internal/helm/engine"
 	"github.com/speclint/speclint/render/internal/helm/load"
+	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/helm/values"
-	"github.com/speclint/speclint/render/internal/outcome"
+	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -29,10 +29,11 @@ func Render(ctx context.Context, request Request) (*manifest.Unit, []manifest.Sk
 		return nil, []manifest.Skip{{Path: r.name, Reason: "a library chart, which is linted through the charts that use it"}}
 	}
 	// A chart that fails with another version of a dependency may be sound with the one that it asks for.
-	if outcome.Failed(r.log.Problems) && r.hasOtherVersions() {
+	if unitlog.Failed(r.log.Problems) && r.hasOtherVersions() {
 		exact := newRendering(request)
 		exact.exactVersions = true
-		if exact.complete(ctx); !outcome.Failed(exact.log.Problems) {
+		exact.complete(ctx)
+		if !unitlog.Failed(exact.log.Problems) {
 			r = exact
 		}
 	}
@@ -46,7 +47,7 @@ type rendering struct {
 	// name is the chart's in spans.
 	name string
 	unit *manifest.Unit
-	log  outcome.Log
+	log  unitlog.Log
 	// exactVersions leaves out a dependency rather than use another version of it.
 	exactVersions bool
 
@@ -56,8 +57,8 @@ type rendering struct {
 	// dependents are the templates that were left out with an absent dependency.
 	dependents map[*values.Chart][]string
 	sources    *sources
-	release    engine.Release
-	program    *engine.Program
+	release    template.Release
+	program    *template.Program
 }
 
 func newRendering(request Request) *rendering {
@@ -80,9 +81,9 @@ func (r *rendering) render(ctx context.Context) error {
 		return err
 	}
 	if r.root.IsLibrary() {
-		return &yamlfile.Error{Span: yamlfile.Span(r.At), Cause: r.name + " is a library chart, which Helm does not install"}
+		return &yamlfile.Error{Span: r.At, Cause: r.name + " is a library chart, which Helm does not install"}
 	}
-	if err := r.settleValues(); err != nil {
+	if err := r.coalesceValues(); err != nil {
 		return err
 	}
 	defer r.noteStandIns()
@@ -108,7 +109,7 @@ func (r *rendering) render(ctx context.Context) error {
 	return r.noteUnusedValues(ctx, result)
 }
 
-func (r *rendering) settleValues() error {
+func (r *rendering) coalesceValues() error {
 	var layers []values.Layer
 	for _, given := range r.Values {
 		if given.Node != nil {
@@ -125,7 +126,7 @@ func (r *rendering) settleValues() error {
 		}
 	}
 	var err error
-	r.sources.stack, err = values.Settle(r.root, layers, r.Set, r.SetString)
+	r.sources.stack, err = values.Coalesce(r.root, layers, r.Set, r.SetString)
 	return err
 }
 
@@ -136,7 +137,7 @@ func (r *rendering) noteValuesFiles() {
 		r.log.Duplicates(document.Duplicates)
 		if previous.Root != nil && previous.File() == document.File() && previous.Root.Line < document.Root.Line {
 			message := "Helm 3 reads only the first document of a values file; speclint merges them all, as Helm 4 does; join them into one"
-			r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.UnusedValue, Message: message, At: manifest.Span(document.Locate())})
+			r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.UnusedValue, Message: message, At: document.Locate()})
 		}
 		previous = document
 	}
@@ -148,9 +149,11 @@ func (r *rendering) noteUpgrades() {
 	for _, c := range r.root.All() {
 		for _, name := range slices.Sorted(maps.Keys(c.Templates)) {
 			source := c.Templates[name]
-			if c.Sealed.File == "" && !isNotes(name) && !strings.HasPrefix(path.Base(name), "_") &&
+			if c.RequestedAt.File == "" && !isNotes(name) && !strings.HasPrefix(path.Base(name), "_") &&
 				(strings.Contains(source.Text, ".Release.IsUpgrade") || strings.Contains(source.Text, ".Release.IsInstall")) {
-				r.log.Skips = append(r.log.Skips, manifest.Skip{Path: source.Name, Reason: "it is rendered as for a first install, so what it gives only on an upgrade is not checked"})
+				r.log.Skips = append(r.log.Skips, manifest.Skip{
+					Path: source.Name, Reason: "it is rendered as for a first install, so what it gives only on an upgrade is not checked",
+				})
 			}
 		}
 	}
@@ -161,41 +164,43 @@ const maxViolations = 20
 
 // checkSchemas reports whether Helm would accept the values.
 func (r *rendering) checkSchemas(all map[string]any) (bool, error) {
-	verdict, err := r.sources.stack.Validate(all, yamlfile.Limits(r.Tree.Limits))
-	for _, schema := range verdict.Partial {
-		r.log.Skips = append(r.log.Skips, manifest.Skip{Path: schema, Reason: "the schemas that it refers to were not fetched, so it was checked in part"})
+	result, err := r.sources.stack.Validate(all, r.Tree.Limits)
+	for _, schema := range result.Partial {
+		r.log.Skips = append(r.log.Skips, manifest.Skip{
+			Path: schema, Reason: "the schemas that it refers to were not fetched, so it was checked in part",
+		})
 	}
-	for _, violation := range verdict.Violations[:min(len(verdict.Violations), maxViolations)] {
+	for _, violation := range result.Violations[:min(len(result.Violations), maxViolations)] {
 		problem := r.failure(&violation.Error)
 		if schema := r.sources.file(violation.Schema); schema != problem.At {
 			problem.Via = append(problem.Via, schema)
 		}
 		r.log.Problems = append(r.log.Problems, problem)
 	}
-	return err == nil && len(verdict.Violations) == 0, err
+	return err == nil && len(result.Violations) == 0, err
 }
 
-// prepare parses the templates, and settles what they are rendered for.
+// prepare parses the templates, and decides the release and capabilities that they see.
 func (r *rendering) prepare() error {
 	capabilities, err := r.capabilities()
 	if err != nil {
 		return err
 	}
-	r.release = engine.Release{Name: cmp.Or(r.Release, "release-name"), Namespace: r.unit.Namespace, Capabilities: capabilities}
-	r.program, err = engine.Parse(r.engineChart(r.root))
+	r.release = template.Release{Name: cmp.Or(r.Release, "release-name"), Namespace: r.unit.Namespace, Capabilities: capabilities}
+	r.program, err = template.Parse(r.templateChart(r.root))
 	return err
 }
 
-// engineChart returns a chart as its templates see it: under its alias, and with only the dependencies that are on.
-func (r *rendering) engineChart(c *values.Chart) *engine.Chart {
+// templateChart returns a chart as its templates see it: under its alias, and with only the dependencies that are on.
+func (r *rendering) templateChart(c *values.Chart) *template.Chart {
 	metadata := *c.Metadata
 	metadata.Name, metadata.Dependencies = c.Name, nil
-	result := &engine.Chart{Metadata: &metadata, Dir: c.Dir, Templates: c.Templates, Files: c.Files}
+	result := &template.Chart{Metadata: &metadata, Dir: c.Dir, Templates: c.Templates, Files: c.Files}
 	if c.Shared {
 		result.Cache = &r.Index.parsed
 	}
 	for _, sub := range c.Subcharts {
-		result.Subcharts = append(result.Subcharts, r.engineChart(sub))
+		result.Subcharts = append(result.Subcharts, r.templateChart(sub))
 		if sub.Requirement != nil {
 			requirement := *sub.Requirement
 			requirement.Name, requirement.Enabled = sub.Name, true
@@ -205,8 +210,8 @@ func (r *rendering) engineChart(c *values.Chart) *engine.Chart {
 	return result
 }
 
-func (r *rendering) run(ctx context.Context, all map[string]any) (engine.Result, error) {
-	return r.program.Run(ctx, r.release, all, engine.NewBudget(r.Limits.Output, r.Limits.Time), r.leaveOut)
+func (r *rendering) run(ctx context.Context, all map[string]any) (template.Result, error) {
+	return r.program.Run(ctx, r.release, all, template.NewBudget(r.Limits.Output, r.Limits.Time), r.leaveOut)
 }
 
 func isNotes(name string) bool { return strings.HasSuffix(path.Base(name), "NOTES.txt") }

@@ -10,8 +10,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart"
 
-	"github.com/speclint/speclint/render/internal/helm/engine"
 	"github.com/speclint/speclint/render/internal/helm/load"
+	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/tree"
 )
 
@@ -20,7 +20,7 @@ type Index struct {
 	pulled, repository func() []Entry
 	// A dependency is read and parsed once, however many charts use it.
 	loaded load.Cache
-	parsed engine.Cache
+	parsed template.Cache
 }
 
 // An Entry is a chart that an Index knows.

@@ -12,8 +12,8 @@ import (
 
 	"github.com/speclint/speclint/internal/crd"
 	"github.com/speclint/speclint/internal/yamlfile"
-	"github.com/speclint/speclint/render/internal/helm/engine"
 	"github.com/speclint/speclint/render/internal/helm/load"
+	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/tracing"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -21,7 +21,7 @@ import (
 // nodeSize is what a key or a value of an object counts for against the limit on output. It takes several times that.
 const nodeSize = 64
 
-func (r *rendering) addObjects(result engine.Result) error {
+func (r *rendering) addObjects(result template.Result) error {
 	r.sources.recorder, r.sources.trial = result.Recorder, trialOf(r.Request, r.sources.stack)
 	if !r.SkipCRDs {
 		r.addDefinitions()
@@ -35,10 +35,11 @@ func (r *rendering) addObjects(result engine.Result) error {
 		for offset, document := range documents(text) {
 			p := &printout{sources: r.sources, output: output.Value, file: output.Source.Name, offset: offset, text: document}
 			objects, problems := manifest.Read(p.file, withLineBreak(text, offset, document), r.Tree.Limits)
-			if room -= weigh(document, objects); room < 0 {
+			room -= weigh(document, objects)
+			if room < 0 {
 				r.unit.Objects = nil
 				cause := "the templates print more objects than fit in the render output limit of " + yamlfile.Size(r.Limits.Output)
-				return &yamlfile.Error{Span: yamlfile.Span(wholeFile(p.file)), Cause: cause}
+				return &yamlfile.Error{Span: wholeFile(p.file), Cause: cause}
 			}
 			for _, object := range objects {
 				r.addObject(object, &tracer{printout: p, printed: object})
@@ -115,7 +116,8 @@ func mayEndInBlockScalar(document string) bool {
 		start := strings.LastIndexByte(document, '\n') + 1
 		text := strings.TrimLeft(document[start:], " ")
 		if indent := len(document) - start - len(text); strings.TrimSpace(text) != "" && indent < margin {
-			if margin = indent; strings.ContainsAny(text, "|>") {
+			margin = indent
+			if strings.ContainsAny(text, "|>") {
 				return true
 			}
 		}
@@ -142,17 +144,17 @@ func (r *rendering) addDefinitions() {
 
 func (r *rendering) addPlain(name string, data []byte) {
 	objects, problems := manifest.Read(name, load.Text(data), r.Tree.Limits)
-	seal := r.sources.sealOf(name)
+	requested := r.sources.requestedAt(name)
 	for _, object := range objects {
-		if seal.File == "" {
+		if requested.File == "" {
 			r.addObject(object, object)
 		} else {
-			r.addObject(object, tracing.Fixed{Span: seal})
+			r.addObject(object, tracing.Fixed{Span: requested})
 		}
 	}
 	for _, problem := range problems {
-		if seal.File == "" || problem.Rule != manifest.DuplicateKey {
-			r.log.Problems = append(r.log.Problems, r.sources.unsealed(problem))
+		if requested.File == "" || problem.Rule != manifest.DuplicateKey {
+			r.log.Problems = append(r.log.Problems, r.sources.moveToEditable(problem))
 		}
 	}
 }

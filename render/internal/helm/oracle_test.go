@@ -5,20 +5,17 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"maps"
 	"reflect"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
 	"helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
-	helmengine "helm.sh/helm/v3/pkg/engine"
-	"helm.sh/helm/v3/pkg/releaseutil"
 	"sigs.k8s.io/yaml"
 
+	"github.com/speclint/speclint/render/internal/helm/reference"
 	"github.com/speclint/speclint/render/internal/helm/values"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -34,35 +31,18 @@ func helmObjects(request Request) ([]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	given := map[string]any{}
-	for _, layer := range request.Values {
-		upper, err := chartutil.ReadValuesFile(r.abs(layer.File))
-		if err != nil {
-			return nil, err
-		}
-		given = chartutil.MergeTables(upper, given)
-	}
-	if err := chartutil.ProcessDependenciesWithMerge(root, given); err != nil {
-		return nil, err
-	}
 	ours, err := r.capabilities()
 	if err != nil {
 		return nil, err
 	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.KubeVersion, capabilities.APIVersions = chartutil.KubeVersion(ours.KubeVersion), chartutil.VersionSet(ours.APIVersions)
-	capabilities.HelmVersion.Version = helmVersion
-	release := chartutil.ReleaseOptions{Name: cmp.Or(r.Release, "release-name"), Namespace: r.unit.Namespace, Revision: 1, IsInstall: true}
-	// Helm's schema check would fetch what a schema refers to.
-	top, err := chartutil.ToRenderValuesWithSchemaValidation(root, given, release, capabilities, true)
-	if err != nil {
-		return nil, err
+	release := reference.Release{
+		Name: cmp.Or(r.Release, "release-name"), Namespace: r.unit.Namespace,
+		KubeVersion: chartutil.KubeVersion(ours.KubeVersion), APIVersions: ours.APIVersions, HelmVersion: helmVersion,
 	}
-	outputs, err := helmengine.Render(root, top)
-	if err != nil {
-		return nil, err
+	for _, layer := range request.Values {
+		release.ValuesFiles = append(release.ValuesFiles, r.abs(layer.File))
 	}
-	return helmDocuments(outputs)
+	return reference.Render(root, release)
 }
 
 func helmChart(r *rendering, c *values.Chart) (*chart.Chart, error) {
@@ -88,26 +68,6 @@ func helmChart(r *rendering, c *values.Chart) (*chart.Chart, error) {
 		loaded.AddDependency(dependency)
 	}
 	return loaded, nil
-}
-
-func helmDocuments(outputs map[string]string) ([]any, error) {
-	var objects []any
-	for _, name := range slices.Sorted(maps.Keys(outputs)) {
-		documents := releaseutil.SplitManifests(outputs[name])
-		for i := 0; i < len(documents) && !isNotes(name); i++ {
-			var object map[string]any
-			if err := yaml.Unmarshal([]byte(documents[fmt.Sprintf("manifest-%d", i)]+"\n"), &object); err != nil {
-				return nil, fmt.Errorf("%s: %w", name, err)
-			}
-			if kind, _ := object["kind"].(string); strings.HasSuffix(kind, "List") {
-				items, _ := object["items"].([]any)
-				objects = append(objects, items...)
-			} else if object != nil {
-				objects = append(objects, object)
-			}
-		}
-	}
-	return objects, nil
 }
 
 func plainObjects(t testing.TB, unit *manifest.Unit) []any {

@@ -28,7 +28,7 @@ func (p *printout) positions() *trace.Document {
 	return p.document
 }
 
-// trails returns those of some bytes of the document.
+// trails returns the trails of a range of bytes in the document.
 func (p *printout) trails(from, to int) []trace.Trail {
 	return p.recorder.Follow(p.output, p.offset+from, p.offset+to)
 }
@@ -41,7 +41,8 @@ func (p *printout) traceProblem(problem manifest.Problem) (manifest.Problem, boo
 		return p.traceDuplicate(problem, from)
 	}
 	line, _, _ := strings.Cut(p.text[p.positions().Offset(problem.At.Line, 1):], "\n")
-	if line = strings.TrimSpace(line); problem.At.Line > 0 && line != "" {
+	line = strings.TrimSpace(line)
+	if problem.At.Line > 0 && line != "" {
 		problem.Message += fmt.Sprintf("; the template printed %.120q", line)
 	}
 	problem.At, problem.Via = wholeFile(p.file), nil
@@ -55,7 +56,7 @@ func (p *printout) traceProblem(problem manifest.Problem) (manifest.Problem, boo
 			}
 		}
 	}
-	return p.unsealed(problem), true
+	return p.moveToEditable(problem), true
 }
 
 func (p *printout) traceDuplicate(problem manifest.Problem, from int) (manifest.Problem, bool) {
@@ -67,7 +68,7 @@ func (p *printout) traceDuplicate(problem manifest.Problem, from int) (manifest.
 	}
 	problem.At, problem.Via = last.Span, slices.Concat([]manifest.Span{first.Span}, first.Via, last.Via)
 	problem.Via = slices.Compact(slices.DeleteFunc(problem.Via, func(span manifest.Span) bool { return span == last.Span }))
-	return problem, last.Layer > manifest.Base || p.sealOf(p.file).File == ""
+	return problem, last.Layer > manifest.Base || p.requestedAt(p.file).File == ""
 }
 
 // originOf returns the origin of some bytes of the document. Where several things went into them, as a repository and a

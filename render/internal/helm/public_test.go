@@ -69,7 +69,8 @@ func TestPublicChartsMatchHelm(t *testing.T) {
 				if !reflect.DeepEqual(first.Problems, second.Problems) {
 					t.Errorf("the problems differ between two renders")
 				}
-				if tried[file == ""]++; compareWithHelm(t, request) {
+				tried[file == ""]++
+				if compareWithHelm(t, request) {
 					rendered[file == ""]++
 				}
 			})

@@ -18,36 +18,36 @@ type sources struct {
 	recorder  *trace.Recorder
 	stack     *values.Stack
 	documents map[*trace.Source]*trace.Document
-	seals     []seal
+	readOnly  []readOnlySource
 	// trial renders the unit again, to check an edit.
 	trial func() (*rendering, error)
 }
 
-// A seal makes one line stand for a directory or package that nobody edits.
-type seal struct {
+// A readOnlySource is a packaged or pulled chart, which nobody edits. Findings in it are shown at the line that asks for it.
+type readOnlySource struct {
 	name string
 	at   manifest.Span
 }
 
-func (s *sources) seal(name string, at manifest.Span) {
+func (s *sources) markReadOnly(name string, at manifest.Span) {
 	if name != "" {
-		s.seals = append(s.seals, seal{name, at})
+		s.readOnly = append(s.readOnly, readOnlySource{name, at})
 	}
 }
 
-// sealOf returns the line that stands for a file or directory, or the zero span if it stands for itself.
-func (s *sources) sealOf(name string) manifest.Span {
-	for _, seal := range s.seals {
-		if rest, ok := strings.CutPrefix(name, seal.name); ok && (rest == "" || rest[0] == '/') {
-			return seal.at
+// requestedAt returns the line that asks for the read-only source that holds a file, or the zero span if the file can be edited.
+func (s *sources) requestedAt(name string) manifest.Span {
+	for _, source := range s.readOnly {
+		if rest, ok := strings.CutPrefix(name, source.name); ok && (rest == "" || rest[0] == '/') {
+			return source.at
 		}
 	}
 	return manifest.Span{}
 }
 
-// visible returns a span, or the line that stands for it.
+// visible returns a span unchanged, unless it lies in a read-only source. It then returns the line that asks for that source.
 func (s *sources) visible(span manifest.Span) manifest.Span {
-	if at := s.sealOf(span.File); at.File != "" {
+	if at := s.requestedAt(span.File); at.File != "" {
 		return at
 	}
 	return span
@@ -61,7 +61,8 @@ func wholeFile(name string) manifest.Span { return manifest.Span{File: name, Lin
 func (s *sources) span(at trace.Pos, length int) manifest.Span {
 	document, ok := s.documents[at.Source]
 	if !ok {
-		if document = trace.NewDocument(at.Source.Text); s.documents == nil {
+		document = trace.NewDocument(at.Source.Text)
+		if s.documents == nil {
 			s.documents = map[*trace.Source]*trace.Document{}
 		}
 		s.documents[at.Source] = document

@@ -85,7 +85,7 @@ func (t *tracer) head(f field) (from, to int) {
 	}
 }
 
-// A supply is the values key that a field came from.
+// A supply says which values key a rendered field came from, and how directly.
 type supply struct {
 	key []string
 	// offset is how far into the key's value, if that is a block of text that holds the field; else it is -1.
@@ -129,7 +129,8 @@ func (t *tracer) keySupply(f field, probes *int) (supply, bool) {
 
 // probe returns the values key that a key or a scalar is, if it is one.
 func (t *tracer) probe(node *yaml.Node, probes *int) (supply, bool) {
-	if *probes++; *probes > maxProbes {
+	*probes++
+	if *probes > maxProbes {
 		return supply{}, false
 	}
 	trails := t.trails(t.positions().Extent(node))
@@ -137,7 +138,8 @@ func (t *tracer) probe(node *yaml.Node, probes *int) (supply, bool) {
 		return supply{}, false
 	}
 	s := supply{key: trails[0].Values, offset: -1, trail: trails[0], whole: true, verbatim: !trails[0].Altered}
-	if place, ok := t.stack.Locate(s.key); ok && place.Node.Style&yaml.LiteralStyle != 0 && last(s.key) != node.Value && place.Node.Value != node.Value {
+	if place, ok := t.stack.Locate(s.key); ok && place.Node.Style&yaml.LiteralStyle != 0 && last(s.key) != node.Value &&
+		place.Node.Value != node.Value {
 		s.offset, s.verbatim = trails[0].Offset, false
 	}
 	return s, true
@@ -163,7 +165,8 @@ func (t *tracer) sharedSupply(f field, probes *int) (supply, bool) {
 			holders = append(holders, holder)
 		}
 	}
-	if len(holders) == len(members) && !slices.ContainsFunc(holders, func(s supply) bool { return !s.whole || !slices.Equal(s.key, holders[0].key) }) {
+	differs := func(s supply) bool { return !s.whole || !slices.Equal(s.key, holders[0].key) }
+	if len(holders) == len(members) && !slices.ContainsFunc(holders, differs) {
 		holders[0].keyed = false
 		holders[0].verbatim = !slices.ContainsFunc(holders, func(s supply) bool { return !s.verbatim })
 		return holders[0], true
@@ -176,7 +179,8 @@ func (t *tracer) sharedSupply(f field, probes *int) (supply, bool) {
 	return best, true
 }
 
-// holderOf returns the key that holds a member's supply in the way that the collection holds the member.
+// holderOf returns the parent of the values key that a member came from. It reports false unless the member has the same
+// key, or is also a list item, in the values as in the rendered collection.
 func holderOf(s supply, member field, index int) (supply, bool) {
 	if len(s.key) < 2 {
 		return s, false

@@ -45,7 +45,8 @@ func fieldOf(t *testing.T, unit *manifest.Unit, name string) (*manifest.Object, 
 // describeOrigin gives the layer, the line and the text of the span, and the lines that the value passed through.
 func describeOrigin(f files, origin manifest.Origin) string {
 	line := []rune(strings.Split(yamlfile.Text([]byte(f[origin.File])), "\n")[origin.Line-1])
-	text := fmt.Sprintf("%s %s:%d %s", []string{"base", "defaults", "override"}[origin.Layer], origin.File, origin.Line, string(line[origin.Column-1:origin.EndColumn-1]))
+	text := fmt.Sprintf("%s %s:%d %s", []string{"base", "defaults", "override"}[origin.Layer], origin.File, origin.Line,
+		string(line[origin.Column-1:origin.EndColumn-1]))
 	for _, via := range origin.Via {
 		text += fmt.Sprintf(" < %s:%d", filepath.Base(via.File), via.Line)
 	}
@@ -70,15 +71,16 @@ func TestFieldsAreLocated(t *testing.T) {
 		"web.spec.replicas":        "defaults shop/values.yaml:2 2 < web.yaml:13",
 		"web.spec.minReadySeconds": "base shop/templates/web.yaml:14 5",
 		"web.spec.strategy":        "base shop/templates/web.yaml:15 strategy",
-		"web.spec.strategy.rollingUpdate.maxUnavailable":    "base shop/templates/web.yaml:17 0",
-		"web.pod.securityContext.runAsUser":                 "base shop/templates/_helpers.tpl:12 0 < web.yaml:20",
-		"web.pod.nodeSelector":                              "defaults shop/values.yaml:9 nodeSelector < web.yaml:24",
-		"web.pod.nodeSelector.disk":                         "defaults shop/values.yaml:10 ssd < web.yaml:24",
-		"web.pod.tolerations":                               "defaults shop/values.yaml:11 tolerations < web.yaml:26",
-		"web.pod.tolerations.0.operator":                    "defaults shop/values.yaml:12 Exists < web.yaml:26",
-		"web.pod.tolerations.1.key":                         `defaults shop/values.yaml:13 "{{ .Release.Name }}" < web.yaml:26`,
-		"web.pod.affinity":                                  "defaults shop/values.yaml:14 affinity < web.yaml:28",
-		required:                                            "defaults shop/values.yaml:16 requiredDuringSchedulingIgnoredDuringExecution: < web.yaml:28",
+		"web.spec.strategy.rollingUpdate.maxUnavailable": "base shop/templates/web.yaml:17 0",
+		"web.pod.securityContext.runAsUser":              "base shop/templates/_helpers.tpl:12 0 < web.yaml:20",
+		"web.pod.nodeSelector":                           "defaults shop/values.yaml:9 nodeSelector < web.yaml:24",
+		"web.pod.nodeSelector.disk":                      "defaults shop/values.yaml:10 ssd < web.yaml:24",
+		"web.pod.tolerations":                            "defaults shop/values.yaml:11 tolerations < web.yaml:26",
+		"web.pod.tolerations.0.operator":                 "defaults shop/values.yaml:12 Exists < web.yaml:26",
+		"web.pod.tolerations.1.key":                      `defaults shop/values.yaml:13 "{{ .Release.Name }}" < web.yaml:26`,
+		"web.pod.affinity":                               "defaults shop/values.yaml:14 affinity < web.yaml:28",
+		required: "defaults shop/values.yaml:16 " +
+			"requiredDuringSchedulingIgnoredDuringExecution: < web.yaml:28",
 		required + ".0.topologyKey":                         "defaults shop/values.yaml:17 kubernetes.io/hostname < web.yaml:28",
 		"web.pod.topologySpreadConstraints.0":               "defaults shop/values.yaml:19 maxSkew: 1 < web.yaml:31",
 		"web.pod.topologySpreadConstraints.0.labelSelector": "base shop/templates/web.yaml:32 labelSelector",
@@ -200,7 +202,7 @@ func TestEditsGiveTheObjectThatWasAskedFor(t *testing.T) {
 			} else if !ok {
 				return
 			}
-			edited, err := yamlfile.Apply([]byte(f[test.file]), []yamlfile.Edit{{Span: yamlfile.Span(edits[0].Span), Text: edits[0].Text}})
+			edited, err := yamlfile.Apply([]byte(f[test.file]), []yamlfile.Edit{{Span: edits[0].Span, Text: edits[0].Text}})
 			must(t, err)
 			must(t, os.WriteFile(filepath.Join(r.Tree.Root, test.file), edited, 0o644))
 			unit, _ = Render(t.Context(), r)

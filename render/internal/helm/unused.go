@@ -9,14 +9,14 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/speclint/speclint/internal/yamlfile"
-	"github.com/speclint/speclint/render/internal/helm/engine"
+	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/helm/values"
 	"github.com/speclint/speclint/render/manifest"
 )
 
 // noteUnusedValues reports the scheduling values that the user gave and that change nothing. Only a key that the chart
 // does not seem to know is tried, so most charts are rendered once.
-func (r *rendering) noteUnusedValues(ctx context.Context, result engine.Result) error {
+func (r *rendering) noteUnusedValues(ctx context.Context, result template.Result) error {
 	if len(r.Values) == 0 {
 		return nil
 	}
@@ -27,33 +27,33 @@ func (r *rendering) noteUnusedValues(ctx context.Context, result engine.Result) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, r.Limits.Time)
 	defer cancel()
-	for _, stray := range stack.Strays(all) {
+	for _, unknown := range stack.UnknownKeys(all) {
 		if ctx.Err() != nil {
 			reason := fmt.Sprintf("not all values were checked for use within the render time limit of %s", r.Limits.Time)
 			r.log.Skips = append(r.log.Skips, manifest.Skip{Path: r.name, Reason: reason})
 			break
 		}
-		if !r.changesNothing(ctx, stray, result) {
+		if !r.changesNothing(ctx, unknown, result) {
 			continue
 		}
-		message := fmt.Sprintf("%s changes nothing: chart %q does not read it", yamlfile.Dotted(stray.Key), r.root.Name)
-		if meant, ok := stack.Meant(all, stray.Key); ok {
+		message := fmt.Sprintf("%s changes nothing: chart %q does not read it", yamlfile.Dotted(unknown.Key), r.root.Name)
+		if meant, ok := stack.Meant(all, unknown.Key); ok {
 			message += fmt.Sprintf("; did you mean %s?", meant)
 		}
-		r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.UnusedValue, Message: message, At: stray.Place.KeySpan()})
+		r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.UnusedValue, Message: message, At: unknown.Place.KeySpan()})
 	}
 	return nil
 }
 
-// changesNothing renders again with another value in the stray's place. Leaving it out would not do: a value that
+// changesNothing renders again with another value in place of the unknown key's. Leaving it out would not do: a value that
 // repeats a template's default is read, though the output is the same without it.
-func (r *rendering) changesNothing(ctx context.Context, stray values.Stray, result engine.Result) bool {
-	all, err := r.sources.stack.ValuesWith(stray.Key, different(stray.Place.Node))
+func (r *rendering) changesNothing(ctx context.Context, unknown values.UnknownKey, result template.Result) bool {
+	all, err := r.sources.stack.ValuesWith(unknown.Key, different(unknown.Place.Node))
 	if err != nil {
 		return false
 	}
 	other, err := r.run(ctx, all)
-	return err == nil && slices.EqualFunc(result.Outputs, other.Outputs, func(a, b engine.Output) bool {
+	return err == nil && slices.EqualFunc(result.Outputs, other.Outputs, func(a, b template.Output) bool {
 		return isNotes(a.Name) || a.Value.Data == b.Value.Data
 	})
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/speclint/speclint/internal/crd"
 	"github.com/speclint/speclint/internal/yamlfile"
-	"github.com/speclint/speclint/render/internal/outcome"
+	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -33,7 +33,7 @@ type build struct {
 	instances []*instance
 	sources   []source
 	schemas   schemaStore
-	log       outcome.Log
+	log       unitlog.Log
 	// size is that of all the input, counted each time that it is included.
 	size int64
 }
@@ -51,7 +51,8 @@ func (b *build) writeFiles() {
 	incomplete := b.isIncomplete()
 	for _, in := range b.instances {
 		if incomplete {
-			in.spec.PatchesStrategicMerge, in.spec.Patches = nil, in.lenientPatches //nolint:staticcheck // kustomize still applies its deprecated fields
+			//nolint:staticcheck // kustomize still applies its deprecated fields
+			in.spec.PatchesStrategicMerge, in.spec.Patches = nil, in.lenientPatches
 		}
 		b.files.writeKustomization(in.dir(), in.spec)
 		keepSchemas := in.exposesSchemas()
@@ -88,10 +89,11 @@ func (b *build) content(served servedFile, in *instance) []byte {
 
 // objects runs kustomize, unless what it would build is known to be wrong.
 func (b *build) objects(ctx context.Context, root *instance) []*manifest.Object {
-	if outcome.Failed(b.log.Problems) || root == nil || b.anyInstance(func(in *instance) bool { return in.own.unknowable }) {
+	if unitlog.Failed(b.log.Problems) || root == nil || b.anyInstance(func(in *instance) bool { return in.own.unknowable }) {
 		return nil
 	}
-	if b.writeFiles(); !b.boundsGrowth() || outcome.Failed(b.log.Problems) {
+	b.writeFiles()
+	if !b.boundsGrowth() || unitlog.Failed(b.log.Problems) {
 		return nil
 	}
 	output, err := b.run(ctx, b.files, root)

@@ -12,8 +12,8 @@ import (
 
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/helm"
-	"github.com/speclint/speclint/render/internal/outcome"
 	"github.com/speclint/speclint/render/internal/tree"
+	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -34,7 +34,8 @@ func (k *Kustomization) readCharts(index *helm.Index) {
 	for i, entry := range k.spec.HelmCharts {
 		at := k.at("helmCharts").index(i)
 		c := chart{HelmChart: entry, at: at.field("name").span(), values: k.chartValues(entry, at)}
-		if c.path = k.findChart(c, tree.Join(k.Dir, home), index); c.path != "" {
+		c.path = k.findChart(c, tree.Join(k.Dir, home), index)
+		if c.path != "" {
 			k.charts, k.Charts = append(k.charts, c), append(k.Charts, c.path)
 		}
 	}
@@ -60,7 +61,7 @@ func (k *Kustomization) findChart(c chart, home string, index *helm.Index) strin
 	if entry, ok := index.Find(c.Name, c.Version); ok && entry.Satisfies(c.Version) {
 		return entry.Path
 	}
-	k.log.LeaveOut(c.at, "the chart %s is not at hand, and is left out; %s", c.Name, outcome.PullAdvice(c.Repo, c.Name, c.Version))
+	k.log.LeaveOut(c.at, "the chart %s is not at hand, and is left out; %s", c.Name, unitlog.PullAdvice(c.Repo, c.Name, c.Version))
 	k.incomplete = true
 	return ""
 }
@@ -102,7 +103,7 @@ func (b *build) renderChart(ctx context.Context, c chart, namespace string) []re
 	request.APIVersions = slices.Concat(request.APIVersions, c.ApiVersions)
 	request.SkipCRDs = !c.IncludeCRDs
 	unit, skips := helm.Render(ctx, request)
-	b.log.Add(outcome.Log{Problems: unit.Problems, Skips: skips, Files: unit.Files})
+	b.log.Add(unitlog.Log{Problems: unit.Problems, Skips: skips, Files: unit.Files})
 
 	var resources []resource
 	for _, object := range unit.Objects {

@@ -72,7 +72,8 @@ type replicasEntry struct{ at place }
 func (e replicasEntry) selects(s state) bool {
 	name := yamlfile.String(e.at.node(), "name")
 	return slices.ContainsFunc(s.ids, func(id resid.ResId) bool {
-		return id.Name == name && slices.Contains([]string{"Deployment", "ReplicationController", "ReplicaSet", "StatefulSet", "Rollout"}, id.Kind)
+		scalable := []string{"Deployment", "ReplicationController", "ReplicaSet", "StatefulSet", "Rollout"}
+		return id.Name == name && slices.Contains(scalable, id.Kind)
 	})
 }
 

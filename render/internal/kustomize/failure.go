@@ -31,7 +31,8 @@ func (b *build) explain(ctx context.Context, root *instance, err error) {
 // innermost returns the instance in which a build failed, and kustomize's words without their many wrappers.
 func (b *build) innermost(root *instance, err error) (*instance, string) {
 	in, message := root, err.Error()
-	wrapper := regexp.MustCompile(`of path '[^']*` + virtualDir + `[/\\]+(\d+)': |from path '[^']*': |for path '[^']*` + virtualDir + `[/\\]+(\d+)': `)
+	wrapper := regexp.MustCompile(`of path '[^']*` + virtualDir + `[/\\]+(\d+)': |from path '[^']*': |for path '[^']*` + virtualDir +
+		`[/\\]+(\d+)': `)
 	quoted := 0
 	if all := wrapper.FindAllStringSubmatchIndex(message, -1); all != nil {
 		for _, match := range wrapper.FindAllStringSubmatch(message, -1) {
@@ -48,7 +49,8 @@ func (b *build) innermost(root *instance, err error) (*instance, string) {
 			message = unquoted
 		}
 	}
-	if match := regexp.MustCompile(`(?s)^accumulating resources: accumulation err='(.*)': must build at directory`).FindStringSubmatch(message); match != nil {
+	inResource := regexp.MustCompile(`(?s)^accumulating resources: accumulation err='(.*)': must build at directory`)
+	if match := inResource.FindStringSubmatch(message); match != nil {
 		message = match[1]
 	}
 	noise := regexp.MustCompile(`(?s)accumulating (resources|components)( from '[^']*')?: |merging resources from '[^']*': |` +

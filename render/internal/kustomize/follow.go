@@ -10,8 +10,8 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// follow returns the path in one form of an object of the field that lies at path in another, as far as both have it.
-// Patches add, drop and reorder the items of lists, so an index cannot be kept.
+// follow takes the path of a field in one version of an object, and returns the path of the same field in another version,
+// as far as both have the field. Patches add, drop and reorder the items of lists, so an index cannot simply be kept.
 func follow(path manifest.Path, from, to *yaml.Node) manifest.Path {
 	var followed manifest.Path
 	for _, step := range path {
@@ -19,7 +19,8 @@ func follow(path manifest.Path, from, to *yaml.Node) manifest.Path {
 		if next != nil && from.Kind == yaml.SequenceNode {
 			step = strconv.Itoa(sameItem(next, from, to))
 		}
-		if from, to = next, yamlfile.Lookup(to, step); to == nil {
+		from, to = next, yamlfile.Lookup(to, step)
+		if to == nil {
 			break
 		}
 		followed = append(followed, step)

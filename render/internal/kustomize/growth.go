@@ -30,7 +30,9 @@ func (f field) overlaps(g field) bool {
 		return strings.HasPrefix(step, "[") || strings.Trim(step, "*-0123456789") == ""
 	}
 	length := min(len(f.path), len(g.path))
-	return same(f.Kind, g.Kind) && slices.EqualFunc(f.path[:length], g.path[:length], func(a, b string) bool { return a == b || isItem(a) && isItem(b) })
+	return same(f.Kind, g.Kind) && slices.EqualFunc(f.path[:length], g.path[:length], func(a, b string) bool {
+		return a == b || isItem(a) && isItem(b)
+	})
 }
 
 // boundsGrowth refuses a build whose copies feed each other. Thirty lines that each copy a field into itself would fill
@@ -62,7 +64,8 @@ func (b *build) boundsGrowth() bool {
 	return true
 }
 
-// feed returns the size of what t reads, once e has written to it. A copy that takes the place of the whole field does not add.
+// feed returns the size of the field that t reads, after e has written to that field. A copy that replaces the whole field
+// adds nothing.
 func feed(count, written int, e, t transfer) int {
 	if len(e.to.path) <= len(t.from.path) && !e.splices {
 		return max(count, written)

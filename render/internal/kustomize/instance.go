@@ -12,7 +12,7 @@ import (
 
 	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
-	"github.com/speclint/speclint/render/internal/outcome"
+	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -20,7 +20,7 @@ import (
 // so that a base which is included twice is traced twice.
 type instance struct {
 	*Kustomization
-	// served and the flags stand in for the kustomization's, since plugins from a directory add to them.
+	// own is the instance's copy of the kustomization's references, which plugins from a directory add to.
 	own        references
 	number     int
 	parent     *instance
@@ -56,7 +56,7 @@ func (b *build) include(ctx context.Context, ref reference, parent *instance) *i
 		return nil
 	}
 	in := &instance{Kustomization: k, own: k.references, number: len(b.instances), parent: parent, spec: k.spec}
-	in.own.served, in.own.log, in.own.Bases, in.own.Files = slices.Clip(k.served), outcome.Log{}, nil, nil
+	in.own.served, in.own.log, in.own.Bases, in.own.Files = slices.Clip(k.served), unitlog.Log{}, nil, nil
 	b.instances = append(b.instances, in)
 	b.log.Add(k.log)
 	b.includeResources(ctx, in)
@@ -72,7 +72,8 @@ func (b *build) include(ctx context.Context, ref reference, parent *instance) *i
 	return in
 }
 
-// admits refuses a cycle, and with kustomize, a base that lies above what includes it.
+// admits refuses a cycle of kustomizations. Like kustomize, it also refuses a base whose directory contains the
+// kustomization that includes it.
 func (b *build) admits(ref reference, parent *instance) bool {
 	chain := []string{b.loader.tree.Rel(ref.path)}
 	for in := parent; in != nil; in = in.parent {
@@ -81,7 +82,8 @@ func (b *build) admits(ref reference, parent *instance) bool {
 		case in.Dir == ref.path:
 			b.log.Fail(ref.at, "these kustomizations include each other in a cycle: %s", strings.Join(chain, " → "))
 		case repo.Contains(ref.path, in.Dir):
-			b.log.Fail(ref.at, "kustomize takes this for a cycle, because %s lies inside %s; move the base beside it", chain[0], chain[len(chain)-1])
+			b.log.Fail(ref.at, "kustomize takes this for a cycle, because %s lies inside %s; move the base beside it", chain[0],
+				chain[len(chain)-1])
 		default:
 			continue
 		}

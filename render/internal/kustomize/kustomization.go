@@ -61,7 +61,8 @@ type Kustomization struct {
 	resources, components []reference
 	plugins               []pluginEntry
 	charts                []chart
-	// lenientPatches take the place of the patches when resources are left out, which some of them may be for.
+	// lenientPatches replace the patches when some resources are left out. Each has a target, so that kustomize accepts a
+	// patch whose object is missing.
 	lenientPatches []types.Patch
 	// steps are what the kustomization does to its objects before its transformers, in order.
 	steps []step
@@ -90,7 +91,7 @@ func (l *Loader) Load(dir string) *Kustomization {
 // start is where a fault of the whole kustomization is shown.
 func (k *Kustomization) start() manifest.Span {
 	if k.document.Root != nil {
-		return manifest.Span(k.document.Locate())
+		return k.document.Locate()
 	}
 	return manifest.Span{File: k.tree.Rel(k.File), Line: 1, Column: 1}
 }
@@ -119,7 +120,8 @@ func (k *Kustomization) read() bool {
 	}
 	k.document = documents[0]
 	k.Foreign = strings.HasPrefix(yamlfile.String(k.document.Root, "apiVersion"), "kustomize.toolkit.fluxcd.io/")
-	if kind := yamlfile.String(k.document.Root, "kind"); !slices.Contains([]string{"", types.KustomizationKind, types.ComponentKind}, kind) {
+	kind := yamlfile.String(k.document.Root, "kind")
+	if !slices.Contains([]string{"", types.KustomizationKind, types.ComponentKind}, kind) {
 		k.log.Fail(k.at("kind").span(), "kind is %q; in this file it must be Kustomization or Component", kind)
 		return false
 	}
@@ -145,7 +147,8 @@ func (k *Kustomization) decode() bool {
 
 // check resolves every path in the kustomization, and turns its patches and entries into steps.
 func (k *Kustomization) check(index *helm.Index) {
-	k.resources = slices.Concat(k.list("resources", k.spec.Resources, resourceRole), k.list("bases", k.spec.Bases, resourceRole)) //nolint:staticcheck // kustomize still applies its deprecated fields
+	//nolint:staticcheck // kustomize still applies its deprecated fields
+	k.resources = slices.Concat(k.list("resources", k.spec.Resources, resourceRole), k.list("bases", k.spec.Bases, resourceRole))
 	k.components = k.list("components", k.spec.Components, componentRole)
 	k.steps = k.readSteps()
 	k.spec.FixKustomization()

@@ -15,8 +15,8 @@ import (
 
 	"github.com/speclint/speclint/internal/crd"
 	"github.com/speclint/speclint/internal/yamlfile"
-	"github.com/speclint/speclint/render/internal/outcome"
 	"github.com/speclint/speclint/render/internal/tree"
+	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -30,7 +30,7 @@ type references struct {
 	Bases, Files, Charts []string
 
 	served []servedFile
-	log    outcome.Log
+	log    unitlog.Log
 	// incomplete is set if objects are left out. unknowable is set if something that changes the objects is left out,
 	// so that what could be built is not what would be applied.
 	incomplete, unknowable bool
@@ -53,7 +53,8 @@ type servedFile struct {
 	file reference
 }
 
-// A role is what a path is named for.
+// A role is the kind of entry that names a path, such as a resource or a component. It says whether the path may be a file
+// or a directory, and whether leaving it out could change every other object.
 type role struct {
 	noun       string
 	files      bool
@@ -163,7 +164,7 @@ func (r *references) inlineYAML(entry *string, at place) []yamlfile.Document {
 	if node := at.node(); node == nil || node.Value != *entry {
 		at = place{document: at.document.Pin(stringNode(*entry), at.path...)}
 	}
-	documents, err := at.document.Embedded(yamlfile.Limits(r.tree.Limits), at.path...)
+	documents, err := at.document.Embedded(r.tree.Limits, at.path...)
 	r.parsed(documents, err)
 	if err == nil && slices.ContainsFunc(documents, func(d yamlfile.Document) bool { return len(d.Duplicates) > 0 }) {
 		*entry = r.textOf(documents)

@@ -37,7 +37,7 @@ func (l *Loader) resourceFile(path string) *resourceFile {
 		name, content := l.tree.Rel(path), string(data)
 		objects, problems := manifest.Read(name, content, l.tree.Limits)
 		file := &resourceFile{problems: problems}
-		chunks, _ := yamlfile.Split(name, content, yamlfile.Limits(l.tree.Limits)) // Read has reported any error
+		chunks, _ := yamlfile.Split(name, content, l.tree.Limits) // Read has reported any error
 		for _, object := range objects {
 			root := object.Locate(nil)
 			for len(chunks) > 1 && chunks[1].Line <= root.Line {
@@ -64,7 +64,8 @@ func blockText(chunk yamlfile.Chunk, line, column int) (string, bool) {
 
 // writtenText returns a document as it is written, if kustomize can read that.
 func writtenText(document yamlfile.Document) string {
-	if text, ok := blockText(document.Chunk(), document.Root.Line, document.Root.Column); ok && len(document.Duplicates) == 0 && !document.Pinned {
+	if text, ok := blockText(document.Chunk(), document.Root.Line, document.Root.Column); ok && len(document.Duplicates) == 0 &&
+		!document.Pinned {
 		return text
 	}
 	return yamlfile.Format(document.Root)

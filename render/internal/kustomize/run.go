@@ -9,8 +9,8 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 )
 
-// run builds an instance, and returns each object as JSON. It gives up when ctx does;
-// kustomize cannot be stopped, so it then runs on unheard.
+// run builds an instance, and returns each object as JSON. It returns when ctx is done. kustomize cannot be stopped, so it
+// then goes on running, and its result is dropped.
 func (b *build) run(ctx context.Context, files *fileSystem, in *instance) ([][]byte, error) {
 	type result struct {
 		objects [][]byte

@@ -68,7 +68,8 @@ func (k *Kustomization) readSteps() []step {
 	for i := range spec.Patches {
 		patch := &spec.Patches[i]
 		added := k.patch(patch, k.at("patches").index(i))
-		if steps = append(steps, added...); patch.Target != nil {
+		steps = append(steps, added...)
+		if patch.Target != nil {
 			k.lenientPatches = append(k.lenientPatches, *patch)
 		} else {
 			k.lenientPatches = append(k.lenientPatches, targeted(added, patch.Options)...)

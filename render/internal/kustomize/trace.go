@@ -19,7 +19,7 @@ type tracer struct {
 	history func() history
 }
 
-// A history is the steps that selected an object, with the object before the first and after each.
+// A history lists the steps that selected an object, with the object as it was before the first step and after each step.
 type history struct {
 	steps   []step
 	objects []*yaml.Node
@@ -60,7 +60,7 @@ func play(object *yaml.Node, steps []step) history {
 	return h
 }
 
-// A setting is a step's part in a field.
+// A setting records that a step set a field, and where the step's text does so.
 type setting struct {
 	step int
 	at   place
@@ -178,7 +178,8 @@ func (t *tracer) editAt(i int, path manifest.Path, value, want *yaml.Node) ([]ma
 	}
 	steps := slices.Clone(h.steps)
 	var at place
-	if steps[i], at, ok = editable.rewrite(path, h.objects[i+1], value); !ok || !yamlfile.Equal(play(h.objects[0], steps).last(), want) {
+	steps[i], at, ok = editable.rewrite(path, h.objects[i+1], value)
+	if !ok || !yamlfile.Equal(play(h.objects[0], steps).last(), want) {
 		return nil, false
 	}
 	return at.tracer().Edit(nil, asValue(value))

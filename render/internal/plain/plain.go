@@ -40,7 +40,8 @@ func Read(t *tree.Tree, path string, files []string) ([]*manifest.Unit, []manife
 // Stream returns the unit in text that was piped in, or none if that is empty. All of it must be Kubernetes objects.
 func Stream(name string, data []byte, limits manifest.Limits) []*manifest.Unit {
 	f := file{name: name}
-	if f.objects, f.problems = manifest.Read(name, string(data), limits); len(f.objects) == 0 && len(f.problems) == 0 {
+	f.objects, f.problems = manifest.Read(name, string(data), limits)
+	if len(f.objects) == 0 && len(f.problems) == 0 {
 		return nil
 	}
 	return []*manifest.Unit{unitOf(name, []file{f})}
@@ -54,7 +55,8 @@ func read(t *tree.Tree, path string) file {
 		// JSON of this size is nearly always data.
 		f.skip = &manifest.Skip{Path: f.name, Reason: err.Error(), Unchecked: true}
 	case err != nil:
-		f.problems = []manifest.Problem{{Rule: manifest.RenderFailed, Message: "cannot read this file: " + err.Error(), At: manifest.Span{File: f.name, Line: 1, Column: 1}}}
+		at := manifest.Span{File: f.name, Line: 1, Column: 1}
+		f.problems = []manifest.Problem{{Rule: manifest.RenderFailed, Message: "cannot read this file: " + err.Error(), At: at}}
 	default:
 		f.classify(data, t.Limits)
 	}

@@ -45,7 +45,8 @@ func (t *Tree) Rel(path string) string {
 
 // Join returns path, which has forward slashes, as seen from dir.
 func Join(dir, path string) string {
-	if path = filepath.FromSlash(path); filepath.IsAbs(path) {
+	path = filepath.FromSlash(path)
+	if filepath.IsAbs(path) {
 		return filepath.Clean(path)
 	}
 	return filepath.Join(dir, path)
@@ -70,7 +71,9 @@ func (t *Tree) Resolve(path string, also ...string) (string, error) {
 }
 
 func inGitDirectory(path string) bool {
-	return slices.ContainsFunc(strings.Split(path, string(filepath.Separator)), func(name string) bool { return strings.EqualFold(name, ".git") })
+	return slices.ContainsFunc(strings.Split(path, string(filepath.Separator)), func(name string) bool {
+		return strings.EqualFold(name, ".git")
+	})
 }
 
 // ReadFile reads a regular file whose path has been resolved, up to the limit for a file.
@@ -110,13 +113,13 @@ func (t *Tree) Parse(path string) ([]yamlfile.Document, error) {
 	if err != nil {
 		return nil, &yamlfile.Error{Span: yamlfile.Span{File: t.Rel(path)}, Cause: "cannot read this file: " + err.Error()}
 	}
-	return yamlfile.Parse(t.Rel(path), data, yamlfile.Limits(t.Limits))
+	return yamlfile.Parse(t.Rel(path), data, t.Limits)
 }
 
 // ErrTooLarge is wrapped in the error for a file that is over the limit.
 var ErrTooLarge = errors.New("it is larger than the limit")
 
-func (t *Tree) fileLimit() int64 { return yamlfile.Limits(t.Limits).OrDefaults().FileBytes }
+func (t *Tree) fileLimit() int64 { return t.Limits.OrDefaults().FileBytes }
 
 func tooLarge(limit int64) error {
 	return fmt.Errorf("%w of %s for a file", ErrTooLarge, yamlfile.Size(limit))

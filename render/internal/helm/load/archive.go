@@ -56,11 +56,13 @@ func (l *Loader) readArchive(name string, packed io.Reader, last string) (conten
 }
 
 func (l *Loader) readEntry(name string, header *tar.Header, content io.Reader, files contents) error {
-	if err := l.Charge(name, max(0, header.Size)); err != nil || !header.FileInfo().Mode().IsRegular() || header.Typeflag == tar.TypeXGlobalHeader {
+	if err := l.Charge(name, max(0, header.Size)); err != nil || !header.FileInfo().Mode().IsRegular() ||
+		header.Typeflag == tar.TypeXGlobalHeader {
 		return err
 	}
 	_, within, _ := strings.Cut(strings.ReplaceAll(header.Name, `\`, "/"), "/")
-	if within = path.Clean(within); within == "." || !fs.ValidPath(within) || strings.Count(within, "/") > l.yamlLimits().Depth {
+	within = path.Clean(within)
+	if within == "." || !fs.ValidPath(within) || strings.Count(within, "/") > l.yamlLimits().Depth {
 		return yamlfile.FileError(name, fmt.Sprintf("the package holds %.200q, which lies outside its chart", header.Name))
 	}
 	data := make([]byte, header.Size)

@@ -100,7 +100,8 @@ func (l *Loader) addVendored(c *Chart, entry string, files contents) (err error)
 	case entry[0] == '_' || entry[0] == '.' || isFile && path.Ext(entry) != ".tgz":
 		return nil
 	case isFile:
-		if sub, err = l.unpack(dir, bytes.NewReader(data)); c.Path != "" {
+		sub, err = l.unpack(dir, bytes.NewReader(data))
+		if c.Path != "" {
 			c.Sources = append(c.Sources, dir)
 		}
 	case c.Path == "":

@@ -32,7 +32,8 @@ const entrySize = 512
 // Charge counts bytes against the limit, for the file or chart of that name.
 func (l *Loader) Charge(name string, bytes int64) error {
 	if bytes > l.Limit-l.used-entrySize {
-		return yamlfile.FileError(name, "unpacked, the chart and its dependencies are larger than the limit of "+yamlfile.Size(l.Limit)+" for a chart")
+		return yamlfile.FileError(name,
+			"unpacked, the chart and its dependencies are larger than the limit of "+yamlfile.Size(l.Limit)+" for a chart")
 	}
 	l.used += bytes + entrySize
 	return nil
@@ -124,7 +125,7 @@ func (l *Loader) read(name, location string, limit int64) ([]byte, error) {
 	return data, l.Charge(name, int64(len(data)))
 }
 
-func (l *Loader) yamlLimits() yamlfile.Limits { return yamlfile.Limits(l.Tree.Limits).OrDefaults() }
+func (l *Loader) yamlLimits() yamlfile.Limits { return l.Tree.Limits.OrDefaults() }
 
 func readError(name string, err error) error {
 	return yamlfile.FileError(name, "cannot read this file: "+tree.Cause(err).Error())

@@ -176,7 +176,8 @@ func passAligned(f *follower, data any, q query, args ...Value) bool {
 	return false
 }
 
-// passWhole asks about all of each argument, but for blocks of text, which too much has gone into.
+// passWhole passes on a query about the whole of each argument. It skips blocks of text, which have too many origins to be
+// useful.
 func passWhole(f *follower, q query, args ...Value) bool {
 	passed := false
 	for _, arg := range args {
@@ -210,7 +211,8 @@ func align(out string, offset int, in string) (int, bool) {
 	position := 0
 	for other := range strings.Lines(in) {
 		if strings.TrimSpace(other) == text {
-			if earlier--; earlier < 0 {
+			earlier--
+			if earlier < 0 {
 				return position + strings.Index(other, text) + column, true
 			}
 		}

@@ -40,9 +40,10 @@ func (r *Recorder) Key(v Value) ([]string, bool) {
 }
 
 const (
-	// whole is the end of a query about all of a value.
+	// whole is the end offset of a query that asks about all of a value.
 	whole = math.MaxInt
-	// fuel is the number of links that one question may cross. Links form a graph with many paths.
+	// fuel is the number of links that one query may follow. The links form a graph with very many paths, so a query needs a
+	// bound.
 	fuel = 2000
 )
 
@@ -52,7 +53,7 @@ type query struct {
 	from, to int
 	// before is when the value was used. Later writes to it did not count.
 	before int
-	// trail is the way so far.
+	// trail holds the actions that the query has passed through so far.
 	trail Trail
 }
 
@@ -80,7 +81,8 @@ type follower struct {
 }
 
 func (f *follower) follow(v Value, q query) {
-	if f.fuel--; f.fuel < 0 {
+	f.fuel--
+	if f.fuel < 0 {
 		return
 	}
 	if written, rest, ok := f.overwritten(v.Data, q); ok {
@@ -109,7 +111,7 @@ func (f *follower) overwritten(data any, q query) (written Value, rest []string,
 	return written, rest, found
 }
 
-// lost ends a trail at the action that printed it.
+// lost ends a trail whose origin is unknown at the template action that printed the value.
 func (f *follower) lost(q query) {
 	q.trail.Altered = true
 	f.trails = append(f.trails, q.trail)

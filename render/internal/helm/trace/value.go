@@ -13,7 +13,8 @@ type Value struct {
 	from origin
 }
 
-// An origin answers a query about the value that it made, by asking about the values that it was made from.
+// An origin records how a value was made. It answers a query about the value by passing the query to the values that went
+// into it.
 type origin interface {
 	follow(f *follower, data any, q query)
 }

@@ -2,105 +2,67 @@ package values
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
 )
 
-// nulls says what a null does to the default below it.
-type nulls bool
+// A coalescer is chartutil.CoalesceValues, in which a null removes the default below it, or chartutil.MergeValues,
+// which keeps the null.
+type coalescer func(*chart.Chart, map[string]any) (chartutil.Values, error)
 
-const (
-	removeKey nulls = false
-	keepNull  nulls = true
-)
-
-// coalesce fills t with the defaults of a chart and its subcharts, and hands globals down.
-func (c *Chart) coalesce(t table, mode nulls, prefix []string) error {
-	for key, fallback := range c.defaults {
-		value, set := t[key]
-		switch {
-		case !set:
-			t[key] = clone(fallback)
-		case value == nil && mode == removeKey:
-			delete(t, key)
-		case c.subchart(key) != nil: // its nulls are meant for the subchart's own defaults
-			fill(value, fallback, keepNull)
-		default:
-			fill(value, fallback, mode)
-		}
+// coalesce returns given with the defaults of the chart and its subcharts filled in, and with globals handed down.
+// prefix is the path of the chart's values within the root chart's.
+func (c *Chart) coalesce(given table, with coalescer, prefix []string) (table, error) {
+	if len(given) == 0 && len(c.Subcharts) == 0 {
+		return cloneTable(c.defaults), nil // Helm would only copy them, and it copies slowly, by reflection
 	}
+	dropHelmWarnings()
+	all, err := with(c.helmChart(), given)
+	if err == nil {
+		return all, nil
+	}
+	key := slices.Concat(prefix, c.badSection(all))
+	return all, &Error{Key: key, Message: fmt.Sprintf("%s holds the values of a subchart, so it must be a map", strings.Join(key, "."))}
+}
+
+// helmChart returns what Helm needs of a chart to coalesce its values.
+func (c *Chart) helmChart() *chart.Chart {
+	result := &chart.Chart{Metadata: &chart.Metadata{Name: c.Name}, Values: c.defaults}
 	for _, sub := range c.Subcharts {
-		path := slices.Concat(prefix, []string{sub.Name})
-		if _, set := t[sub.Name]; !set {
-			t[sub.Name] = table{}
-		}
-		section, ok := t[sub.Name].(table)
+		result.AddDependency(sub.helmChart())
+	}
+	return result
+}
+
+// badSection returns the key of the first subchart whose values are not a map. Helm's error has only its last part.
+func (c *Chart) badSection(values table) []string {
+	for _, sub := range c.Subcharts {
+		section, ok := values[sub.Name].(table)
 		if !ok {
-			return &Error{Key: path, Message: fmt.Sprintf("%s holds the values of a subchart, so it must be a map", strings.Join(path, "."))}
+			return []string{sub.Name}
 		}
-		inheritGlobals(section, t)
-		if err := sub.coalesce(section, mode, path); err != nil {
-			return err
+		if below := sub.badSection(section); below != nil {
+			return slices.Concat([]string{sub.Name}, below)
 		}
 	}
 	return nil
 }
 
-// fill adds to a map what it lacks of its defaults. It does nothing unless both are maps.
-func fill(data, defaults any, mode nulls) {
-	t, ok := data.(table)
-	if !ok {
-		return
+// fill adds to values a copy of what they lack of defaults. It does nothing unless defaults are a map.
+func fill(values table, defaults any) {
+	if lower, ok := defaults.(table); ok {
+		dropHelmWarnings()
+		chartutil.MergeTables(values, cloneTable(lower))
 	}
-	lower, _ := defaults.(table)
-	for key, fallback := range lower {
-		switch value, set := t[key]; {
-		case !set:
-			t[key] = clone(fallback)
-		case value == nil && fallback != nil && mode == removeKey:
-			delete(t, key)
-		default:
-			fill(value, fallback, mode)
-		}
-	}
-}
-
-// inheritGlobals lays a parent's globals over those in a subchart's section. A map and a scalar do not replace each other.
-func inheritGlobals(section, parent table) {
-	own, ok := globals(section)
-	inherited, also := globals(parent)
-	if !ok || !also {
-		return
-	}
-	for key, value := range inherited {
-		upper, isTable := value.(table)
-		old, set := own[key]
-		if _, wasTable := old.(table); set && wasTable != isTable {
-			continue
-		}
-		if isTable {
-			value = maps.Clone(upper) // as shallow as Helm's copy
-			fill(value, old, keepNull)
-		}
-		own[key] = value
-	}
-	section["global"] = own
-}
-
-func globals(t table) (table, bool) {
-	if _, set := t["global"]; !set {
-		return table{}, true
-	}
-	return tableAt(t, "global")
 }
 
 // prune removes the subcharts that conditions and tags switch off. all holds the root's values.
 func (c *Chart) prune(all table, prefix []string, inheritedTags table) {
 	tags := cloneTable(inheritedTags)
-	fill(tags, c.defaults["tags"], keepNull)
+	fill(tags, c.defaults["tags"])
 	var kept []*Chart
 	for _, sub := range c.Subcharts {
 		if sub.Requirement != nil && !enabled(sub.Requirement, all, prefix, tags) {
@@ -137,20 +99,21 @@ func (c *Chart) importValues(prefix []string) error {
 	if !slices.ContainsFunc(c.Subcharts, func(sub *Chart) bool { return sub.Requirement != nil }) {
 		return nil
 	}
-	merged, imported := table{}, table{}
-	if err := c.coalesce(merged, keepNull, prefix); err != nil {
+	merged, err := c.coalesce(nil, chartutil.MergeValues, prefix)
+	if err != nil {
 		return err
 	}
+	imported := table{}
 	for _, sub := range c.Subcharts {
 		for _, m := range sub.exports() {
 			if exported, ok := tableAt(merged, m.child...); ok {
-				fill(imported, nest(m.parent, exported), keepNull)
+				fill(imported, nest(m.parent, exported))
 				c.imports = append(c.imports, m)
 			}
 		}
 	}
 	c.defaults = cloneTable(merged)
-	fill(c.defaults, imported, keepNull)
+	fill(c.defaults, imported)
 	return nil
 }
 

@@ -18,8 +18,8 @@ type Layer struct {
 	document *yamlfile.Document
 	// owner is the chart whose values.yaml this is, or nil for what the user gave.
 	owner *Chart
-	// sealed, if set, stands for every line of a document that cannot be edited.
-	sealed manifest.Span
+	// requestedAt is set if the document is in a read-only chart. It is shown in place of any line of the document.
+	requestedAt manifest.Span
 }
 
 // FileLayer returns the layer for a document of a values file.
@@ -27,11 +27,11 @@ func FileLayer(document yamlfile.Document) Layer {
 	return Layer{Node: document.Root, Tracer: tracing.Override(document), document: &document}
 }
 
-func (l Layer) editable() bool { return l.sealed.File == "" }
+func (l Layer) editable() bool { return l.requestedAt.File == "" }
 
 func (l Layer) locate(path []string) manifest.Span {
 	if !l.editable() {
-		return l.sealed
+		return l.requestedAt
 	}
 	return l.Tracer.Locate(path).Span
 }
@@ -46,7 +46,7 @@ func (l Layer) edit(path []string, node *yaml.Node) ([]manifest.Edit, bool) {
 func (l Layer) layOver(t table) error {
 	over, ok := decode(l.Node).(table)
 	if !ok {
-		return &yamlfile.Error{Span: yamlfile.Span(l.locate(nil)), Cause: "values must be a map of keys to values"}
+		return &yamlfile.Error{Span: l.locate(nil), Cause: "values must be a map of keys to values"}
 	}
 	override(t, over)
 	return nil

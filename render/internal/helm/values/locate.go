@@ -36,13 +36,13 @@ func (p Place) Span(offset int) manifest.Span {
 	line, _, _ = strings.Cut(line, " #")
 	rest := strings.TrimSpace(line[min(offset-start, len(line)):])
 	written.Column = max(1, written.EndColumn-utf8.RuneCountInString(rest))
-	return manifest.Span(written)
+	return written
 }
 
 // KeySpan returns where the place's key is.
 func (p Place) KeySpan() manifest.Span {
 	if p.layer.editable() && p.layer.document != nil {
-		return manifest.Span(p.layer.document.LocateKey(p.path...))
+		return p.layer.document.LocateKey(p.path...)
 	}
 	return p.layer.locate(p.path)
 }
@@ -106,7 +106,8 @@ func (s *Stack) owner(key []string) (c *Chart, depth int) {
 	return c, depth
 }
 
-// synonyms returns the paths that can supply a key: a global's in each chart above, its own, and those it is imported from.
+// synonyms returns every path that can supply a key's value: for a global, its path in each parent chart; then the key
+// itself; then the paths that import-values copies it from.
 func (s *Stack) synonyms(key []string) [][]string {
 	c, depth := s.owner(key)
 	var paths [][]string
@@ -131,7 +132,8 @@ func (s *Stack) Edit(key, rest []string, value *yaml.Node) ([]manifest.Edit, boo
 	places := s.places(target)
 	// A lower layer would show through what is removed, and through a map that is replaced.
 	hides := value == nil || value.Kind == yaml.MappingNode
-	if s.setByFlag(target) || hides && len(places) > 1 && slices.ContainsFunc(places[1:], func(p Place) bool { return !isEmptyMap(p.Node) }) {
+	if s.setByFlag(target) || hides && len(places) > 1 &&
+		slices.ContainsFunc(places[1:], func(p Place) bool { return !isEmptyMap(p.Node) }) {
 		return nil, false
 	}
 	known := len(target)
@@ -145,7 +147,8 @@ func (s *Stack) Edit(key, rest []string, value *yaml.Node) ([]manifest.Edit, boo
 	layer, path := places[0].layer, slices.Concat(places[0].path, target[known:])
 	if !layer.editable() {
 		var ok bool
-		if layer, ok = s.editableAbove(target); !ok || hides && known == len(target) && !isEmptyMap(places[0].Node) {
+		layer, ok = s.editableAbove(target)
+		if !ok || hides && known == len(target) && !isEmptyMap(places[0].Node) {
 			return nil, false
 		}
 		path = target[len(layer.prefix):]
@@ -153,7 +156,8 @@ func (s *Stack) Edit(key, rest []string, value *yaml.Node) ([]manifest.Edit, boo
 	return layer.edit(path, value)
 }
 
-// editableAbove returns a layer in which a key can be overridden. There is none for a part of a list, which goes as a whole.
+// editableAbove returns an editable layer in which a key can be overridden. There is none for a part of a list, since Helm
+// replaces a list as a whole.
 func (s *Stack) editableAbove(key []string) (Layer, bool) {
 	if slices.ContainsFunc(key, IsIndex) {
 		return Layer{}, false
@@ -174,7 +178,7 @@ func IsIndex(step string) bool {
 
 // EmptyKeys returns the keys of a name whose values are empty or null.
 func (s *Stack) EmptyKeys(name string) [][]string {
-	all, _ := s.Values() // a stack whose values do not settle has no objects to ask about
+	all, _ := s.coalesced() // a stack whose values cannot be coalesced has no objects to ask about
 	return slices.DeleteFunc(keysOf(all, nil), func(key []string) bool {
 		if key[len(key)-1] != name {
 			return true

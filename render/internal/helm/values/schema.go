@@ -19,8 +19,8 @@ import (
 	"github.com/speclint/speclint/render/internal/helm/trace"
 )
 
-// A Verdict is what the charts' values schemas say of the values.
-type Verdict struct {
+// A SchemaResult is what the charts' values schemas say of the values.
+type SchemaResult struct {
 	Violations []Violation
 	// Partial names the schemas that refer to others, which were not fetched.
 	Partial []string
@@ -33,16 +33,16 @@ type Violation struct {
 }
 
 // Validate checks values against each chart's schema. Its error is a *yamlfile.Error, for a schema that cannot be used.
-func (s *Stack) Validate(values map[string]any, limits yamlfile.Limits) (Verdict, error) {
-	var verdict Verdict
-	err := verdict.add(s.Root, values, nil, limits)
-	slices.SortFunc(verdict.Violations, func(a, b Violation) int {
+func (s *Stack) Validate(values map[string]any, limits yamlfile.Limits) (SchemaResult, error) {
+	var result SchemaResult
+	err := result.add(s.Root, values, nil, limits)
+	slices.SortFunc(result.Violations, func(a, b Violation) int {
 		return cmp.Or(slices.Compare(a.Key, b.Key), strings.Compare(a.Message, b.Message))
 	})
-	return verdict, err
+	return result, err
 }
 
-func (v *Verdict) add(c *Chart, values table, prefix []string, limits yamlfile.Limits) error {
+func (v *SchemaResult) add(c *Chart, values table, prefix []string, limits yamlfile.Limits) error {
 	if c.Schema != nil {
 		if err := v.check(c, values, prefix, limits); err != nil {
 			return err
@@ -57,7 +57,7 @@ func (v *Verdict) add(c *Chart, values table, prefix []string, limits yamlfile.L
 	return nil
 }
 
-func (v *Verdict) check(c *Chart, values table, prefix []string, limits yamlfile.Limits) (err error) {
+func (v *SchemaResult) check(c *Chart, values table, prefix []string, limits yamlfile.Limits) (err error) {
 	name := path.Join(c.Dir, "values.schema.json")
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -93,7 +93,9 @@ func readSchema(name, text string) (any, error) {
 		offset = int(syntax.Offset)
 	}
 	line, column := trace.NewDocument(text).Position(max(0, offset-1))
-	return nil, &yamlfile.Error{Span: yamlfile.Span{File: name, Line: line, Column: column}, Cause: "the schema is not JSON: " + err.Error()}
+	return nil, &yamlfile.Error{
+		Span: yamlfile.Span{File: name, Line: line, Column: column}, Cause: "the schema is not JSON: " + err.Error(),
+	}
 }
 
 const (
@@ -123,7 +125,8 @@ func meter(s *jsonschema.Schema, checks *int, seen map[*jsonschema.Schema]bool) 
 	seen[s] = true
 	format := cmp.Or(s.Format, &jsonschema.Format{Validate: func(any) error { return nil }})
 	s.Format = &jsonschema.Format{Name: format.Name, Validate: func(value any) error {
-		if *checks++; *checks > maxChecks {
+		*checks++
+		if *checks > maxChecks {
 			panic(fmt.Sprintf("the schema asks for more than the limit of %d checks", maxChecks))
 		}
 		return format.Validate(value)
@@ -176,7 +179,9 @@ func dropRemote(data any, identifiers []string, depth int) (dropped bool) {
 	}
 	if t, ok := data.(table); ok {
 		ref, _ := t["$ref"].(string)
-		if file, _, _ := strings.Cut(ref, "#"); file != "" && !slices.ContainsFunc(identifiers, func(id string) bool { return strings.HasSuffix(id, file) }) {
+		file, _, _ := strings.Cut(ref, "#")
+		identifies := func(id string) bool { return strings.HasSuffix(id, file) }
+		if file != "" && !slices.ContainsFunc(identifiers, identifies) {
 			delete(t, "$ref")
 			dropped = true
 		}
@@ -225,7 +230,9 @@ func explain(err *jsonschema.ValidationError, prefix []string) []Error {
 		reasons = leafReasons(err)
 	}
 	subject := cmp.Or(yamlfile.Dotted(key), "the top of the values")
-	return []Error{{key, fmt.Sprintf("%s does not meet the chart's schema: %s", subject, strings.Join(reasons[:min(len(reasons), 4)], "; or "))}}
+	return []Error{{
+		key, fmt.Sprintf("%s does not meet the chart's schema: %s", subject, strings.Join(reasons[:min(len(reasons), 4)], "; or ")),
+	}}
 }
 
 func leafReasons(err *jsonschema.ValidationError) []string {

@@ -3,7 +3,9 @@ package values
 import (
 	"fmt"
 	"slices"
+	"sync"
 
+	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/strvals"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -17,6 +19,8 @@ type Stack struct {
 	layers []Layer
 	// given is what the user gave, and flags is the part of it that came from --set.
 	given, flags table
+	// coalesced returns what Values does, but always the same map, which must not be changed.
+	coalesced func() (table, error)
 }
 
 // An Error is a fault in the values at Key.
@@ -27,10 +31,11 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// Settle lays the user's values, in order, over those of a chart, and removes from it the subcharts that are then off.
+// Coalesce lays the user's values, in order, over those of a chart, and removes from it the subcharts that are then off.
 // Its error is an *Error or a *yamlfile.Error. The stack can locate the key of the former.
-func Settle(root *Chart, given []Layer, set, setString []string) (*Stack, error) {
+func Coalesce(root *Chart, given []Layer, set, setString []string) (*Stack, error) {
 	s := &Stack{Root: root, given: table{}, flags: table{}}
+	s.coalesced = sync.OnceValues(s.Values)
 	for _, layer := range given {
 		if err := layer.layOver(s.given); err != nil {
 			return s, err
@@ -63,7 +68,7 @@ func (s *Stack) addDefaults(c *Chart, prefix []string) error {
 	first := len(s.layers)
 	for _, document := range c.Values {
 		layer := FileLayer(document)
-		layer.prefix, layer.sealed, layer.owner = prefix, c.Sealed, c
+		layer.prefix, layer.requestedAt, layer.owner = prefix, c.RequestedAt, c
 		if err := layer.layOver(c.defaults); err != nil {
 			return err
 		}
@@ -90,8 +95,7 @@ func (s *Stack) addFlags(flag string, assignments []string, parse func(string, t
 
 // Values returns the values that the root chart's templates see. Each call returns a new copy.
 func (s *Stack) Values() (map[string]any, error) {
-	all := cloneTable(s.given)
-	return all, s.Root.coalesce(all, removeKey, nil)
+	return s.Root.coalesce(s.given, chartutil.CoalesceValues, nil)
 }
 
 // ValuesWith is Values, had a key been given another value.
@@ -101,7 +105,7 @@ func (s *Stack) ValuesWith(key []string, value *yaml.Node) (map[string]any, erro
 		over, _ := nest(key, decode(value)).(table)
 		override(given, over)
 	}
-	err := s.Root.coalesce(given, removeKey, nil)
+	given, err := s.Root.coalesce(given, chartutil.CoalesceValues, nil)
 	if parent, ok := tableAt(given, key[:len(key)-1]...); ok {
 		parent[key[len(key)-1]] = decode(value) // and nothing of what was there before
 	}
@@ -120,7 +124,7 @@ func (s *Stack) Documents() []yamlfile.Document {
 	return documents
 }
 
-// Configures reports whether a subchart's parent has values for it, as it seldom has for a library chart.
+// Configures reports whether a subchart's parent has values for the subchart. A parent seldom has any for a library chart.
 func (s *Stack) Configures(sub *Chart) bool {
 	return slices.ContainsFunc(s.Root.All(), func(parent *Chart) bool {
 		return slices.Contains(parent.Subcharts, sub) && slices.ContainsFunc(parent.Values, func(d yamlfile.Document) bool {

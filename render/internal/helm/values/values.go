@@ -1,7 +1,7 @@
 // Package values works out a chart's values as Helm does, and finds the line that supplied each of them.
 //
-// It does the work of Helm's chartutil, which the tests hold it against. That package copies by reflection, writes
-// values to the log, fetches remote schemas, and registers every Kubernetes type when the program starts.
+// Helm's chartutil coalesces the values. This package keeps the layers that they came from, decides which subcharts are
+// switched on, and checks the values schemas without fetching anything.
 package values
 
 import (
@@ -24,9 +24,9 @@ type Chart struct {
 	// Requirement is the parent's entry for the chart, if it has one, and At is where that is.
 	Requirement *chart.Dependency
 	At          manifest.Span
-	// Sealed is set if nobody edits the chart, as it is packaged or pulled. It is the line that stands for all of it.
-	Sealed    manifest.Span
-	Subcharts []*Chart
+	// RequestedAt is set if the chart is packaged or pulled, and so read-only. It is the line that asks for the chart.
+	RequestedAt manifest.Span
+	Subcharts   []*Chart
 	// Absent is set for a dependency that was not found, which an empty chart stands in for.
 	Absent bool
 	// Shared is set for a dependency that lies outside its parent, and that other charts may use too.

@@ -49,9 +49,10 @@ func drawCharts(t *rapid.T, names ...string) (*Chart, *chart.Chart) {
 	if len(names) > 1 {
 		requirement := chart.Dependency{
 			Name: names[1], Version: "1.0.0",
-			Condition:    rapid.SampledFrom([]string{"", names[1] + ".enabled", "b," + names[1] + ".enabled"}).Draw(t, "condition"),
-			Tags:         rapid.SampledFrom([][]string{nil, {"a"}, {"a", "b"}}).Draw(t, "tags"),
-			ImportValues: rapid.SampledFrom([][]any{nil, {table{"child": "a", "parent": "b"}}, {table{"child": "a", "parent": "."}}}).Draw(t, "imports"),
+			Condition: rapid.SampledFrom([]string{"", names[1] + ".enabled", "b," + names[1] + ".enabled"}).Draw(t, "condition"),
+			Tags:      rapid.SampledFrom([][]string{nil, {"a"}, {"a", "b"}}).Draw(t, "tags"),
+			ImportValues: rapid.SampledFrom([][]any{nil, {table{"child": "a", "parent": "b"}},
+				{table{"child": "a", "parent": "."}}}).Draw(t, "imports"),
 		}
 		sub, helmSub := drawCharts(t, names[1:]...)
 		sub.Requirement, ours.Subcharts = new(requirement), []*Chart{sub}
@@ -61,12 +62,12 @@ func drawCharts(t *rapid.T, names ...string) (*Chart, *chart.Chart) {
 	return ours, helms
 }
 
-func TestValuesSettleAsInHelm(t *testing.T) {
+func TestValuesAreCoalescedAsInHelm(t *testing.T) {
 	log.SetOutput(io.Discard)
 	rapid.Check(t, func(t *rapid.T) {
 		ours, helms := drawCharts(t, "shop", "db", "cache")
 		given := drawTable(t, []string{"a", "b", "global", "tags", "db"}, 2)
-		stack, err := Settle(ours, []Layer{FileLayer(documentOf(t, given))}, nil, nil)
+		stack, err := Coalesce(ours, []Layer{FileLayer(documentOf(t, given))}, nil, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

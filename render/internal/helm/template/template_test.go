@@ -1,4 +1,4 @@
-package engine
+package template
 
 import (
 	"context"
@@ -38,7 +38,8 @@ awkward: ["yes", "1e3", "0x1F", "a: b", " lead", "multi\nline\n", "<&>", "é", "
 func sample(t testing.TB) map[string]any {
 	t.Helper()
 	var values map[string]any
-	if err := yaml.Unmarshal([]byte(strings.NewReplacer("on:", `"on":`, "off:", `"off":`, " n:", ` "n":`).Replace(sampleValues)), &values); err != nil {
+	if err := yaml.Unmarshal([]byte(strings.NewReplacer("on:", `"on":`, "off:", `"off":`, " n:", ` "n":`).Replace(sampleValues)),
+		&values); err != nil {
 		t.Fatal(err)
 	}
 	return values
@@ -53,7 +54,9 @@ func sampleMetadata() *chart.Metadata {
 func render(ctx context.Context, t testing.TB, text string, budget *Budget) (string, error) {
 	t.Helper()
 	source := &trace.Source{Name: "t.yaml", Text: text}
-	program, err := Parse(&Chart{Metadata: sampleMetadata(), Templates: map[string]*trace.Source{"templates/t.yaml": source}, Files: sampleFiles})
+	program, err := Parse(&Chart{
+		Metadata: sampleMetadata(), Templates: map[string]*trace.Source{"templates/t.yaml": source}, Files: sampleFiles,
+	})
 	if err != nil {
 		return "", err
 	}
@@ -81,8 +84,10 @@ func renderWithHelm(t testing.TB, text string) (string, error) {
 		c.Files = append(c.Files, &chart.File{Name: name, Data: data})
 	}
 	outputs, err := helmengine.Render(c, chartutil.Values{
-		"Values":  chartutil.Values(sample(t)),
-		"Release": map[string]any{"Name": "rel", "Namespace": "ns", "IsInstall": true, "IsUpgrade": false, "Revision": 1, "Service": "Helm"},
+		"Values": chartutil.Values(sample(t)),
+		"Release": map[string]any{
+			"Name": "rel", "Namespace": "ns", "IsInstall": true, "IsUpgrade": false, "Revision": 1, "Service": "Helm",
+		},
 		"Capabilities": &chartutil.Capabilities{
 			KubeVersion: chartutil.KubeVersion{Version: "v1.34.0", Major: "1", Minor: "34"}, APIVersions: chartutil.VersionSet{"apps/v1"},
 		},
@@ -114,33 +119,50 @@ a {{- " b " -}} c {{/* comment */}}
 {{ and 1 0 (fail "no") }} {{ or "" .Values.missing "x" (fail "no") }} {{ 2 | and 1 }} {{ or .Values.missing }} {{ not .Values.missing }}
 {{ eq 1 2 1 }} {{ eq "a" "b" }} {{ eq .Values.missing "a" }} {{ eq .Values.missing nil }} {{ ne .Values.on true }} {{ eq (int64 1) 1 }}
 {{ lt 1 2 }} {{ le 2 2 }} {{ gt .Values.count 2.0 }} {{ ge "a" "b" }} {{ eq .Values.map nil }} {{ eq (index "a" 0) 97 }}
-{{ len .Values.list }} {{ len "é" }} {{ index .Values.list 3 "k" }} {{ index .Values "map" "nope" }} {{ index .Chart.Annotations "x" | quote }}
-{{ printf "%s %v %d %5.2f %q" "a" .Values.map 3 .Values.half .Values.missing }} {{ print 1 2 "a" }} {{ println }} {{ html "<" }} {{ urlquery "a b" }} {{ js "'" }}
-{{ default "d" .Values.blank }} {{ .Values.count | default 1 }} {{ default "d" }} {{ coalesce .Values.missing 0 }} {{ ternary 1 2 .Values.off }} {{ empty .Values.empty }} {{ empty .Chart }}
-{{ dict "a" 1 2 3 "odd" }} {{ dict nil .Values.missing }} {{ get .Values.map "nope" | quote }} {{ dig "b" "c" "x" .Values.map }} {{ dig "q" "c" "x" .Values.map }} {{ dig "name" "" .Values.AsMap }}
+{{ len .Values.list }} {{ len "é" }} {{ index .Values.list 3 "k" }} {{ index .Values "map" "nope" }}
+{{ index .Chart.Annotations "x" | quote }}
+{{ printf "%s %v %d %5.2f %q" "a" .Values.map 3 .Values.half .Values.missing }} {{ print 1 2 "a" }} {{ println }} {{ html "<" }}
+{{ urlquery "a b" }} {{ js "'" }}
+{{ default "d" .Values.blank }} {{ .Values.count | default 1 }} {{ default "d" }} {{ coalesce .Values.missing 0 }}
+{{ ternary 1 2 .Values.off }} {{ empty .Values.empty }} {{ empty .Chart }}
+{{ dict "a" 1 2 3 "odd" }} {{ dict nil .Values.missing }} {{ get .Values.map "nope" | quote }} {{ dig "b" "c" "x" .Values.map }}
+{{ dig "q" "c" "x" .Values.map }} {{ dig "name" "" .Values.AsMap }}
 {{ merge .Values.map .Values.other | toJson }}
 {{ mergeOverwrite .Values.map .Values.other | toJson }}
 {{ merge .Values.other .Values.map | toJson }} {{ .Values.map }}
 {{ mustMergeOverwrite (dict) .Values.other .Values.map | toJson }} {{ .Values.other }}
-{{ merge (.Values.missing) .Values.map }} {{ merge (dict "b" "scalar" "a" (dict "x" 1)) .Values.map }} {{ mergeOverwrite (dict "b" (list 1) "a" (dict "x" 1)) .Values.map }}
-{{ (merge (dict "Values" (dict "name" "mine")) .).Values.count }} {{ (merge (dict) . .).Release.Name }} {{ merge (dict "a" (dict "q" 1)) (dict "a" .Chart.Annotations) }}
-{{ $c := deepCopy . }}{{ $_ := set $c.Values.map.b "c" 1 }}{{ .Values.map.b.c }} {{ $c.Chart.Name }} {{ $c.Files.Get "c.txt" }} {{ typeOf $c.Values }}
-{{ hasKey (.Values.missing) "a" }} {{ hasKey .Values "name" }} {{ omit .Values.map "a" }} {{ keys .Values.map | sortAlpha }} {{ typeIs "float64" .Values.count }} {{ kindIs "invalid" .Values.missing }}
+{{ merge (.Values.missing) .Values.map }} {{ merge (dict "b" "scalar" "a" (dict "x" 1)) .Values.map }}
+{{ mergeOverwrite (dict "b" (list 1) "a" (dict "x" 1)) .Values.map }}
+{{ (merge (dict "Values" (dict "name" "mine")) .).Values.count }} {{ (merge (dict) . .).Release.Name }}
+{{ merge (dict "a" (dict "q" 1)) (dict "a" .Chart.Annotations) }}
+{{ $c := deepCopy . }}{{ $_ := set $c.Values.map.b "c" 1 }}{{ .Values.map.b.c }} {{ $c.Chart.Name }} {{ $c.Files.Get "c.txt" }}
+{{ typeOf (deepCopy .).Values }}
+{{ hasKey (.Values.missing) "a" }} {{ hasKey .Values "name" }} {{ omit .Values.map "a" }} {{ keys .Values.map | sortAlpha }}
+{{ typeIs "float64" .Values.count }} {{ kindIs "invalid" .Values.missing }}
 {{ toYaml .Values }}
-{{ toYaml .Values.missing }} {{ toYaml .Values.name }} {{ toYaml .Values.big }} {{ toYaml (list 1 (int64 2) 2.5) }} {{ toYaml .Chart.Annotations }} {{ toYaml (splitList "," "a,1") }}
-{{ toYaml (dict "a10" 1 "a9" 2 "B" 3 "1" 4 "true" 5 "a b" (repeat 30 "word ")) }} {{ toYaml (lookup "v1" "Secret" "a" "b") }} {{ toYaml .Chart }}
+{{ toYaml .Values.missing }} {{ toYaml .Values.name }} {{ toYaml .Values.big }} {{ toYaml (list 1 (int64 2) 2.5) }}
+{{ toYaml .Chart.Annotations }} {{ toYaml (splitList "," "a,1") }}
+{{ toYaml (dict "a10" 1 "a9" 2 "B" 3 "1" 4 "true" 5 "a b" (repeat 30 "word ")) }} {{ toYaml (lookup "v1" "Secret" "a" "b") }}
+{{ toYaml .Chart }}
 {{ toYamlPretty .Values.map }} {{ toJson .Values.awkward }} {{ toToml .Values.other.b }} {{ toPrettyJson .Values.map.b }}
 {{ toYaml .Values | fromYaml | toJson }} {{ fromYaml "a: &x {on: 010, 1: 1.0, d: 2001-01-01}\nb: *x\nc: {<<: *x}" | toJson }}
-{{ fromYaml "- a" }} {{ fromYaml "a: [" }} {{ fromYaml "" }} {{ fromYaml "null" | toJson }} {{ fromYamlArray "[1, a]" }} {{ fromYamlArray "a: 1" }} {{ fromYaml "a: .inf" }}
+{{ fromYaml "- a" }} {{ fromYaml "a: [" }} {{ fromYaml "" }} {{ fromYaml "null" | toJson }} {{ fromYamlArray "[1, a]" }}
+{{ fromYamlArray "a: 1" }} {{ fromYaml "a: .inf" }}
 {{ fromJson "{\"a\": 1}" }} {{ fromJson "[" }} {{ fromJsonArray "[1]" }} {{ fromToml "a = 1" }}
-{{ .Files.Get "conf/a.txt" }} {{ .Files.Get "nope" }} {{ .Files.Lines "conf/a.txt" }} {{ "c.txt" | .Files.GetBytes }} {{ (.Files.Glob "conf/*").AsConfig }} {{ (.Files.Glob "**.txt").AsSecrets }}
+{{ .Files.Get "conf/a.txt" }} {{ .Files.Get "nope" }} {{ .Files.Lines "conf/a.txt" }} {{ "c.txt" | .Files.GetBytes }}
+{{ (.Files.Glob "conf/*").AsConfig }} {{ (.Files.Glob "**.txt").AsSecrets }}
 {{ range $name, $data := .Files.Glob "conf/**" }}{{ $name }}{{ toString $data }}{{ end }}
-{{ .Chart.Name }} {{ .Chart.IsRoot }} {{ .Chart.Annotations.nope }} {{ .Release.Name }} {{ .Release.Revision }} {{ .Template.Name }} {{ .Template.BasePath }} {{ .Subcharts }}
-{{ .Capabilities.KubeVersion }} {{ .Capabilities.KubeVersion.GitVersion }} {{ .Capabilities.APIVersions.Has "apps/v1" }} {{ has "x" .Capabilities.APIVersions }}
-{{ (semver "1.2.3").Minor }} {{ semver "1.2.3" }} {{ (semver "1.2.3").Compare (semver "1.3.0") }} {{ semverCompare ">=1.20-0" .Capabilities.KubeVersion.Version }}
+{{ .Chart.Name }} {{ .Chart.IsRoot }} {{ .Chart.Annotations.nope }} {{ .Release.Name }} {{ .Release.Revision }} {{ .Template.Name }}
+{{ .Template.BasePath }} {{ .Subcharts }}
+{{ .Capabilities.KubeVersion }} {{ .Capabilities.KubeVersion.GitVersion }} {{ .Capabilities.APIVersions.Has "apps/v1" }}
+{{ has "x" .Capabilities.APIVersions }}
+{{ (semver "1.2.3").Minor }} {{ semver "1.2.3" }} {{ (semver "1.2.3").Compare (semver "1.3.0") }}
+{{ semverCompare ">=1.20-0" .Capabilities.KubeVersion.Version }}
 {{ (.Values.Table "map.b").c }} {{ .Values.PathValue "map.b.c" }} {{ .Values.YAML | len }}
-{{ round 1.256 2 1 }} {{ trunc 2.0 "abc" }} {{ nindent 2 "a\nb" }} {{ quote .Values.missing 1 }} {{ required "m" 0 }} {{ getHostByName "localhost" }} {{ slice (list 1 2 3) 1 }}
-{{ seq 3 }} {{ untilStep 0 10 4 }} {{ regexReplaceAll "a{2}" "aab" "x" }} {{ uniq (list 1 1) }} {{ encryptAES "k" "secret" | decryptAES "k" }} {{ toDate "2006" "2020" | date "06" }}`
+{{ round 1.256 2 1 }} {{ trunc 2.0 "abc" }} {{ nindent 2 "a\nb" }} {{ quote .Values.missing 1 }} {{ required "m" 0 }}
+{{ getHostByName "localhost" }} {{ slice (list 1 2 3) 1 }}
+{{ seq 3 }} {{ untilStep 0 10 4 }} {{ regexReplaceAll "a{2}" "aab" "x" }} {{ uniq (list 1 1) }}
+{{ encryptAES "k" "secret" | decryptAES "k" }} {{ toDate "2006" "2020" | date "06" }}`
 
 // refused are templates that Helm does not render.
 const refused = `{{ .Values.missing.a }}
@@ -218,7 +240,8 @@ func TestChanceAndTimeAreFixedAndWellFormed(t *testing.T) {
 		`{{ ne (randAlphaNum 8) (randAlphaNum 8) }} {{ randInt 5 6 }}`:                  `^true 5$`,
 		`{{ randBytes 6 | b64dec | len }} {{ shuffle "abc" | len }}`:                    `^6 3$`,
 		`{{ uuidv4 }}`: `^[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}$`,
-		`{{ now | date "2006-01-02 15:04 MST" }} {{ date "2006" "" }} {{ ago now }} {{ durationRound now }}`: `^2026-01-01 00:00 UTC 2026 0s 0s$`,
+		`{{ now | date "2006-01-02 15:04 MST" }} {{ date "2006" "" }} {{ ago now }} {{ durationRound now }}`: `^2026-01-01 ` +
+			`00:00 UTC 2026 0s 0s$`,
 		`{{ htpasswd "me" "secret" }}`:                      `^me:\$2a\$10\$[./A-Za-z0-9]{53}$`,
 		`{{ encryptAES "key" "text" }}`:                     `^[A-Za-z0-9+/]{43}=$`,
 		`{{ keys .Values.map }} {{ values .Values.map.b }}`: `^\[a b e f z\] \[two \[x\]\]$`,
@@ -231,7 +254,8 @@ func TestChanceAndTimeAreFixedAndWellFormed(t *testing.T) {
 }
 
 func TestCertificatesMatchTheirKeys(t *testing.T) {
-	output, err := renderSmall(t, `{{ $ca := genCAWithKey "ca" 1 (genPrivateKey "rsa") }}{{ $ca = buildCustomCert (b64enc $ca.Cert) (b64enc $ca.Key) }}`+
+	output, err := renderSmall(t, `{{ $ca := genCAWithKey "ca" 1 (genPrivateKey "rsa") }}{{ $ca = buildCustomCert (b64enc `+
+		`$ca.Cert) (b64enc $ca.Key) }}`+
 		`{{ with genSignedCert "web" nil (list "web") 365 $ca }}{{ .Cert }}|{{ .Key }}{{ end }}`)
 	if err != nil {
 		t.Fatal(err)
@@ -250,12 +274,18 @@ func TestRunawayTemplatesAreRefused(t *testing.T) {
 		kilobytes             = `(repeat 50000 "a")`
 	)
 	for name, test := range map[string]struct{ text, limit string }{
-		"include of itself":   {`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, "limit of 1000 deep"},
-		"template of itself":  {`{{ define "a" }}{{ template "a" . }}{{ end }}{{ template "a" . }}`, "limit of 1000 deep"},
-		"tpl of itself":       {`{{ $t := "{{ tpl . . }}" }}{{ tpl $t $t }}`, "limit of 1000 deep"},
-		"deep blocks":         {`{{ define "a" }}` + strings.Repeat("{{ if 1 }}", 99) + `{{ template "a" }}` + strings.Repeat("{{ end }}", 100) + `{{ template "a" }}`, "limit of 20000 deep"},
-		"too many actions":    {strings.Repeat("{{ if 1 }}", 50001), "limit is 50000"},
-		"includes that fork":  {`{{ define "a" }}{{ if . }}{{ template "a" (sub . 1) }}{{ template "a" (sub . 1) }}{{ end }}{{ end }}{{ template "a" 99 }}`, work},
+		"include of itself":  {`{{ define "a" }}{{ include "a" . }}{{ end }}{{ include "a" . }}`, "limit of 1000 deep"},
+		"template of itself": {`{{ define "a" }}{{ template "a" . }}{{ end }}{{ template "a" . }}`, "limit of 1000 deep"},
+		"tpl of itself":      {`{{ $t := "{{ tpl . . }}" }}{{ tpl $t $t }}`, "limit of 1000 deep"},
+		"deep blocks": {
+			`{{ define "a" }}` + strings.Repeat("{{ if 1 }}", 99) + `{{ template "a" }}` + strings.Repeat("{{ end }}", 100) +
+				`{{ template "a" }}`, "limit of 20000 deep",
+		},
+		"too many actions": {strings.Repeat("{{ if 1 }}", 50001), "limit is 50000"},
+		"includes that fork": {
+			`{{ define "a" }}{{ if . }}{{ template "a" (sub . 1) }}{{ template "a" (sub . 1) }}{{ end }}{{ end }}{{ template "a" 99 }}`,
+			work,
+		},
 		"silent loop":         {`{{ range 9000000000000 }}{{ end }}`, work},
 		"printing loop":       {`{{ range 9000000000000 }}0123456789{{ end }}`, output},
 		"doubling string":     {`{{ $s := "a" }}{{ range 99 }}{{ $s = cat $s $s }}{{ end }}`, output},
@@ -299,7 +329,8 @@ func TestRunawayTemplatesAreRefused(t *testing.T) {
 func TestCancellingStopsARun(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 	defer cancel()
-	if _, err := render(ctx, t, `{{ range 9000000000000 }}{{ end }}`, NewBudget(1<<20, 1000*time.Hour)); !errors.Is(err, context.DeadlineExceeded) {
+	if _, err := render(ctx, t, `{{ range 9000000000000 }}{{ end }}`, NewBudget(1<<20, 1000*time.Hour)); !errors.Is(err,
+		context.DeadlineExceeded) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -310,7 +341,8 @@ func FuzzTemplates(f *testing.F) {
 		f.Add(text)
 	}
 	// Chance, time and the order of a map differ by design, as does how the built-in objects look from inside.
-	differs := regexp.MustCompile(`rand|uuid|now|ago|[dD]ate|gen|crypt|passwd|shuffle|keys|values|Capabilities|Chart|Files|%|[ ({|](\.|\$)[^\w]`)
+	differs := regexp.MustCompile(`rand|uuid|now|ago|[dD]ate|gen|crypt|passwd|shuffle|keys|values|Capabilities|Chart|Files|%|[ ` +
+		`({|](\.|\$)[^\w]`)
 	f.Fuzz(func(t *testing.T, text string) {
 		got, err := render(t.Context(), t, text, NewBudget(1<<16, time.Second/20))
 		if cause, ok := errors.AsType[*Error](err); ok && cause.Cause == OverLimit || differs.MatchString(text) {

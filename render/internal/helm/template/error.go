@@ -1,4 +1,4 @@
-package engine
+package template
 
 import (
 	"fmt"
@@ -42,13 +42,14 @@ func (r *run) fail(cause Cause, format string, args ...any) {
 	r.blame(trace.Value{}, cause, format, args...)
 }
 
-// blame stops the run because of a value.
+// blame stops the run with an error that names the values key that a value came from.
 func (r *run) blame(v trace.Value, cause Cause, format string, args ...any) {
 	key, _ := r.Key(v)
 	panic(&Error{Cause: cause, Message: fmt.Sprintf(format, args...), Key: key})
 }
 
-// asError places what was recovered: an Error, or the panic of a function such as div or first.
+// asError turns a recovered panic into an Error with a position. The panic is an Error, or comes from a function such as
+// div.
 func (r *run) asError(recovered any) *Error {
 	err, ok := recovered.(*Error)
 	if !ok {

@@ -1,4 +1,4 @@
-package engine
+package template
 
 import (
 	"fmt"
@@ -83,7 +83,8 @@ func (r *run) list(dot trace.Value, list *parse.ListNode) jump {
 	r.descend()
 	result := proceed
 	for _, node := range list.Nodes {
-		if result = r.node(dot, node); result != proceed {
+		result = r.node(dot, node)
+		if result != proceed {
 			break
 		}
 	}
@@ -150,7 +151,8 @@ func (r *run) branch(dot trace.Value, node *parse.BranchNode) jump {
 	mark := len(r.vars)
 	body := node.ElseList
 	if v := r.pipeline(dot, node.Pipe); truth(v.Data) {
-		if body = node.List; node.NodeType == parse.NodeWith {
+		body = node.List
+		if node.NodeType == parse.NodeWith {
 			dot = v
 		}
 	}
@@ -276,7 +278,8 @@ func (r *run) parseString(source *trace.Source) parsing {
 		return parsed
 	}
 	r.spend(len(source.Text) / 8)
-	if parsed = parseSource(source); parsed.err != nil {
+	parsed = parseSource(source)
+	if parsed.err != nil {
 		r.blame(source.From, parsed.err.Cause, "tpl cannot parse its text: %s", parsed.err.Message)
 	}
 	if r.parsed == nil {

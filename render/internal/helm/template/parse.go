@@ -1,4 +1,4 @@
-package engine
+package template
 
 import (
 	"fmt"
@@ -16,7 +16,7 @@ type template struct {
 	source *trace.Source
 }
 
-// A parsing is the outcome of parsing one source: its own body and those of the templates that it defines, or an error.
+// A parsing is the result of parsing one source: the source's own body and the templates that it defines, or an error.
 type parsing struct {
 	body        *parse.ListNode
 	definitions map[string]*parse.Tree

@@ -1,8 +1,8 @@
-// Package engine runs a chart's templates as Helm's engine does, with three things that Helm's cannot give: every
+// Package template runs a chart's templates as Helm's engine does, with three things that Helm's cannot give: every
 // value keeps its origin, a render can be stopped and has limits, and the same input always gives the same output.
 //
 // Parsing is the standard library's and most functions are Sprig's. The tests hold the results against Helm's engine.
-package engine
+package template
 
 import (
 	"cmp"
@@ -19,7 +19,7 @@ import (
 	"github.com/speclint/speclint/render/internal/helm/trace"
 )
 
-// A Chart is what the engine needs of a chart whose dependencies are settled.
+// A Chart is what templates need of a chart whose dependencies have been resolved.
 type Chart struct {
 	Metadata *chart.Metadata
 	// Dir is the chart's name in spans. Templates and Files are keyed by their paths below it.
@@ -100,7 +100,8 @@ type Result struct {
 
 // Run renders the chart with its coalesced values, which templates may change. Its error is an *Error, or ctx's.
 // A file whose error tolerate accepts is left out, and the run goes on. tolerate may be nil.
-func (p *Program) Run(ctx context.Context, release Release, values map[string]any, budget *Budget, tolerate func(name string, err *Error) bool) (Result, error) {
+func (p *Program) Run(ctx context.Context, release Release, values map[string]any, budget *Budget,
+	tolerate func(name string, err *Error) bool) (Result, error) {
 	r := &run{ctx: ctx, Recorder: &trace.Recorder{}, budget: budget, templates: p.templates, scopes: map[*Chart]trace.Value{}}
 	r.enterChart(p.chart, release.builtins(), values, nil)
 	result := Result{Recorder: r.Recorder}

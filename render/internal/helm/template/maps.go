@@ -1,4 +1,4 @@
-package engine
+package template
 
 import (
 	"fmt"
@@ -70,7 +70,8 @@ func (r *run) dict(args []trace.Value) trace.Value {
 			r.weigh(args[i].Data)
 			key = fmt.Sprint(unboxed(args[i]).Data)
 		}
-		if table[key] = ""; i+1 < len(args) {
+		table[key] = ""
+		if i+1 < len(args) {
 			table[key] = unboxed(args[i+1]).Data
 		}
 	}

@@ -1,7 +1,9 @@
-package engine
+package template
 
 import (
+	"errors"
 	"reflect"
+	"strconv"
 	"strings"
 	"text/template/parse"
 
@@ -100,19 +102,25 @@ func (r *run) eval(dot trace.Value, word parse.Node, given operands) trace.Value
 	}
 }
 
-// number gives a constant the type that its spelling suggests.
+// number gives a constant the default type that Go gives an untyped constant, as the documentation of text/template
+// promises. The kind of literal decides, and not its value: 1e3 and 2.0 are floats, while 0xe and 'e' are integers.
 func (r *run) number(n *parse.NumberNode) any {
-	digits := strings.ToLower(n.Text)
-	hexadecimal := strings.HasPrefix(digits, "0x") && !strings.Contains(digits, "p")
-	switch {
-	case n.IsComplex:
-		return n.Complex128
-	case n.IsFloat && !hexadecimal && digits[0] != '\'' && strings.ContainsAny(digits, ".ep"):
-		return n.Float64
-	case !n.IsInt:
+	if n.IsInt && isIntegerLiteral(n.Text) {
+		return int(n.Int64)
+	}
+	if isIntegerLiteral(n.Text) {
 		r.fail(Broken, "%s is too large for an integer", n.Text)
 	}
-	return int(n.Int64)
+	if strings.HasSuffix(n.Text, "i") {
+		return n.Complex128
+	}
+	return n.Float64
+}
+
+// isIntegerLiteral reports whether text is a Go integer or rune literal, of any size.
+func isIntegerLiteral(text string) bool {
+	_, err := strconv.ParseInt(text, 0, 64)
+	return !errors.Is(err, strconv.ErrSyntax) || strings.HasPrefix(text, "'")
 }
 
 // fields follows a chain of names from a value. The last may be a method that takes the operands.

@@ -1,4 +1,4 @@
-package engine
+package template
 
 import (
 	"reflect"
@@ -9,15 +9,18 @@ import (
 
 // A function is something that a template can call: a native one, or a plain Go function.
 type function struct {
-	// native sees the run and its arguments' origins. It takes at least least arguments, and at most most unless that is many.
+	// native, if set, is a function that is given the run and the origins of its arguments. least and most bound the number
+	// of arguments; most is the constant many if there is no upper bound.
 	native      func(r *run, args []trace.Value) trace.Value
 	least, most int
 
 	plain any
 	flow  trace.Flow
-	// shallow is set if plain never looks inside the maps and lists that its arguments hold, so they need no weighing.
+	// shallow is set if plain never looks inside the maps and lists that its arguments hold, so their size need not be
+	// checked.
 	shallow bool
-	// guard refuses arguments from which plain would make too much. They have the types that plain takes.
+	// guard refuses arguments for which plain would use too much memory or time. The arguments have the types that plain
+	// takes.
 	guard func(r *run, args []trace.Value)
 }
 
@@ -61,7 +64,8 @@ func (r *run) shortCircuit(dot trace.Value, name string, given operands) trace.V
 	r.checkCount(given.count(), 1, many)
 	var v trace.Value
 	for _, word := range given.words {
-		if v = r.eval(dot, word, operands{}); truth(v.Data) == (name == "or") {
+		v = r.eval(dot, word, operands{})
+		if truth(v.Data) == (name == "or") {
 			return v
 		}
 	}

@@ -1,4 +1,4 @@
-package engine
+package template
 
 import (
 	"errors"
@@ -24,7 +24,8 @@ type generator struct {
 
 func newGenerator() *generator {
 	// Chance, time and the order of a map differ by design.
-	differs := regexp.MustCompile(`^(rand|gen|uuid|now|ago|.*[dD]ate|durationRound|.*crypt|htpasswd|derivePassword|buildCustomCert|shuffle|keys|values|mustToYaml)`)
+	differs := regexp.MustCompile(`^(rand|gen|uuid|now|ago|.*[dD]ate|durationRound|.*crypt|htpasswd|derivePassword|` +
+		`buildCustomCert|shuffle|keys|values|mustToYaml)`)
 	g := &generator{Rand: rand.New(rand.NewPCG(1, 2)), own: []string{"and", "or"}}
 	for _, name := range slices.Sorted(maps.Keys(functions())) {
 		switch {
@@ -43,14 +44,16 @@ func (g *generator) pick(choices ...string) string { return choices[g.IntN(len(c
 // operand returns something that is likely to have a kind.
 func (g *generator) operand(kind reflect.Kind, depth int) string {
 	if g.IntN(8) == 0 || kind == reflect.Interface {
-		kind = []reflect.Kind{reflect.String, reflect.Int, reflect.Float64, reflect.Bool, reflect.Map, reflect.Slice, reflect.Invalid}[g.IntN(7)]
+		kind = []reflect.Kind{reflect.String, reflect.Int, reflect.Float64, reflect.Bool, reflect.Map, reflect.Slice,
+			reflect.Invalid}[g.IntN(7)]
 	}
 	if depth > 0 && g.IntN(5) == 0 {
 		return "(" + g.call(depth-1) + ")" + g.pick("", "", "", "", ".b")
 	}
 	switch kind {
 	case reflect.String:
-		return g.pick(`"a"`, `"b"`, `"z"`, `"e"`, `""`, `"show"`, `"%v"`, `"1.2.3"`, `"a: [1, {b: 2}]"`, ".Values.name", ".Values.blank", ".Values.text", ".Chart.Name")
+		return g.pick(`"a"`, `"b"`, `"z"`, `"e"`, `""`, `"show"`, `"%v"`, `"1.2.3"`, `"a: [1, {b: 2}]"`, ".Values.name", ".Values.blank",
+			".Values.text", ".Chart.Name")
 	case reflect.Int:
 		return g.pick("0", "1", "2", "-1", "'a'", "(int64 1)", "(add 1 1)", ".Release.Revision")
 	case reflect.Float64:
@@ -58,10 +61,13 @@ func (g *generator) operand(kind reflect.Kind, depth int) string {
 	case reflect.Bool:
 		return g.pick("true", "false", ".Values.on", ".Values.off")
 	case reflect.Map:
-		return g.pick(".Values.map", ".Values.other", ".Values.empty", ".Values.map.b", "$m", "$m", "(dict)", "(.Values.missing)", ".Chart.Annotations",
-			`(dict "a" false "b" (dict "c" nil "d" (list)) "e" 0 "f" "" "z" (dict))`, `(dict "a" (dict) "b" nil "e" (list 1) "f" (dict "h" false))`, ".Values")
+		return g.pick(".Values.map", ".Values.other", ".Values.empty", ".Values.map.b", "$m", "$m", "(dict)", "(.Values.missing)",
+			".Chart.Annotations",
+			`(dict "a" false "b" (dict "c" nil "d" (list)) "e" 0 "f" "" "z" (dict))`,
+			`(dict "a" (dict) "b" nil "e" (list 1) "f" (dict "h" false))`, ".Values")
 	case reflect.Slice:
-		return g.pick(".Values.list", ".Values.none", ".Values.awkward", "(list)", "(list 1 2)", `(splitList "," "b,a")`, "(until 2)", "(list $m nil)")
+		return g.pick(".Values.list", ".Values.none", ".Values.awkward", "(list)", "(list 1 2)", `(splitList "," "b,a")`, "(until 2)",
+			"(list $m nil)")
 	}
 	return g.pick("nil", ".Values.missing", ".Values.nothing", ".Values.map.z", "$v", "$v", "$v.b", `(index .Values "missing")`)
 }
@@ -115,7 +121,8 @@ func (g *generator) call(depth int) string {
 // template returns one that also prints the maps that it may have changed.
 func (g *generator) template() string {
 	body := g.pick(
-		`{{ %s }}`, `{{ %s }}`, `{{ %s | toJson }}`, `{{ %s | toYaml }}`, `{{ $x := %s }}{{ kindOf $x }} {{ $x }}`, `{{ template "show" %s }}`,
+		`{{ %s }}`, `{{ %s }}`, `{{ %s | toJson }}`, `{{ %s | toYaml }}`, `{{ $x := %s }}{{ kindOf $x }} {{ $x }}`,
+		`{{ template "show" %s }}`,
 		`{{ if %s }}yes{{ else }}no{{ end }}`, `{{ with %s }}{{ . }}{{ else }}no{{ end }}`,
 		`{{ range $k, $x := %s }}{{ $k }}={{ $x }} {{ kindOf $x }};{{ else }}none{{ end }}`, `{{ range %s }}{{ .k }}{{ end }}`)
 	return `{{ define "show" }}{{ kindOf . }} {{ . }}{{ end }}{{ $m := deepCopy .Values.other }}{{ $v := "" }}` +
@@ -137,7 +144,8 @@ func TestGeneratedTemplatesAgreeWithHelm(t *testing.T) {
 			rendered++
 		}
 	}
-	if t.Logf("both rendered %d of %d templates", rendered, *generatedTemplates); rendered < *generatedTemplates/3 {
+	t.Logf("both rendered %d of %d templates", rendered, *generatedTemplates)
+	if rendered < *generatedTemplates/3 {
 		t.Error("too few of the templates render for them to show much")
 	}
 }

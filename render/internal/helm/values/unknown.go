@@ -14,8 +14,8 @@ import (
 	"github.com/speclint/speclint/internal/yamlfile"
 )
 
-// A Stray is a scheduling value that the user gave, under a key that the chart does not seem to know.
-type Stray struct {
+// An UnknownKey is a scheduling value that the user gave, under a key that the chart does not seem to know.
+type UnknownKey struct {
 	Key   []string
 	Place Place
 }
@@ -33,7 +33,7 @@ func schedulingKeys() map[string]string {
 	}
 }
 
-// subjectOf returns what a key sets, if it is a scheduling key or a slip for one.
+// subjectOf returns what a key sets, if it is a scheduling key or a likely misspelling of one.
 func subjectOf(name string, subjects map[string]string) (string, bool) {
 	if subject, ok := subjects[name]; ok {
 		return subject, true
@@ -45,10 +45,10 @@ func subjectOf(name string, subjects map[string]string) (string, bool) {
 	return subjects[nearest], ok
 }
 
-// Strays returns the scheduling values that may have no effect, leaving out those of components that are switched off.
+// UnknownKeys returns the scheduling values that may have no effect, leaving out those of components that are switched off.
 // values are the chart's, as Values returns them.
-func (s *Stack) Strays(values map[string]any) []Stray {
-	var strays []Stray
+func (s *Stack) UnknownKeys(values map[string]any) []UnknownKey {
+	var unknown []UnknownKey
 	subjects := schedulingKeys()
 	var visit func(key []string, node *yaml.Node)
 	visit = func(key []string, node *yaml.Node) {
@@ -58,9 +58,9 @@ func (s *Stack) Strays(values map[string]any) []Stray {
 				visit(path, value)
 				continue
 			}
-			listed := slices.ContainsFunc(strays, func(other Stray) bool { return slices.Equal(other.Key, path) })
+			listed := slices.ContainsFunc(unknown, func(other UnknownKey) bool { return slices.Equal(other.Key, path) })
 			if place, ok := s.Locate(path); ok && !listed && !isBlank(place.Node) && !s.switchedOff(values, path) {
-				strays = append(strays, Stray{path, place})
+				unknown = append(unknown, UnknownKey{path, place})
 			}
 		}
 	}
@@ -69,15 +69,17 @@ func (s *Stack) Strays(values map[string]any) []Stray {
 			visit(nil, layer.Node)
 		}
 	}
-	return strays
+	return unknown
 }
 
 // isBlank reports whether a value asks for nothing.
 func isBlank(node *yaml.Node) bool {
-	return yamlfile.IsNull(node) || node.Value == "" && len(node.Content) == 0 || node.Value == "false" || yamlfile.String(node, "enabled") == "false"
+	return yamlfile.IsNull(node) || node.Value == "" && len(node.Content) == 0 || node.Value == "false" ||
+		yamlfile.String(node, "enabled") == "false"
 }
 
-// knows reports whether a template names a key in full, or a values.yaml has it and a template at least its last part.
+// knows reports whether the chart seems to read a key: a template names the whole key, or a values.yaml has the key and a
+// template names at least its last part.
 func (s *Stack) knows(key []string) bool {
 	owner, depth := s.owner(key)
 	text := ".Values." + strings.Join(key[depth:], ".")
@@ -115,7 +117,8 @@ func (s *Stack) switchedOff(values table, key []string) bool {
 		return true
 	}
 	unseen := func(c *Chart) bool { return c.Absent || len(c.disabled) > 0 }
-	if _, spelt := schedulingKeys()[key[len(key)-1]]; spelt && depth < len(key) && key[depth] == "global" && slices.ContainsFunc(owner.All(), unseen) {
+	if _, spelt := schedulingKeys()[key[len(key)-1]]; spelt && depth < len(key) && key[depth] == "global" &&
+		slices.ContainsFunc(owner.All(), unseen) {
 		return true
 	}
 	for n := range key {
@@ -129,17 +132,17 @@ func (s *Stack) switchedOff(values table, key []string) bool {
 	return false
 }
 
-// Meant returns the key that a stray one was probably meant to be: one that the chart knows and that sets the same thing.
-func (s *Stack) Meant(values map[string]any, stray []string) (string, bool) {
+// Meant returns the key that an unknown key was probably meant to be: one that the chart knows and that sets the same thing.
+func (s *Stack) Meant(values map[string]any, unknown []string) (string, bool) {
 	subjects := schedulingKeys()
-	subject, _ := subjectOf(stray[len(stray)-1], subjects)
+	subject, _ := subjectOf(unknown[len(unknown)-1], subjects)
 	keys := slices.DeleteFunc(s.Root.knownKeys(nil), func(key []string) bool {
-		return subjects[key[len(key)-1]] != subject || slices.Equal(key, stray) || !s.knows(key)
+		return subjects[key[len(key)-1]] != subject || slices.Equal(key, unknown) || !s.knows(key)
 	})
-	// The likeliest are beside the stray key, then in a section of a like name, and then in a component that is on.
+	// The likeliest are beside the unknown key, then in a section of a like name, and then in a component that is on.
 	for _, likely := range []func(key []string) bool{
-		func(key []string) bool { return slices.Equal(key[:len(key)-1], stray[:len(stray)-1]) },
-		func(key []string) bool { return len(stray) > 1 && strings.Contains(section(key), section(stray)) },
+		func(key []string) bool { return slices.Equal(key[:len(key)-1], unknown[:len(unknown)-1]) },
+		func(key []string) bool { return len(unknown) > 1 && strings.Contains(section(key), section(unknown)) },
 		func(key []string) bool { return !s.switchedOff(values, key) },
 	} {
 		var names []string
@@ -148,7 +151,7 @@ func (s *Stack) Meant(values map[string]any, stray []string) (string, bool) {
 				names = append(names, yamlfile.Dotted(key))
 			}
 		}
-		if name, _ := suggest.Nearest(yamlfile.Dotted(stray), names); name != "" {
+		if name, _ := suggest.Nearest(yamlfile.Dotted(unknown), names); name != "" {
 			return name, true
 		}
 	}

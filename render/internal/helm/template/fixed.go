@@ -1,4 +1,4 @@
-package engine
+package template
 
 import (
 	"bytes"
@@ -88,22 +88,27 @@ func bcrypt(password string) string {
 	return fmt.Sprintf("$2a$10$%.53s", fmt.Sprintf("%x", digest))
 }
 
-// encryptAES is Sprig's, with a fixed initialisation vector. Sprig's decryptAES undoes it.
-func encryptAES(password, plaintext string) (string, error) {
+// encryptAES gives text that Sprig's decryptAES turns back into plaintext. That function expects base64 of an
+// initialisation vector followed by AES-256-CBC blocks with PKCS #7 padding, under the password cut or zero-filled to
+// 32 bytes. The vector here is all zeros, so that the result is the same on every render.
+func encryptAES(password, plaintext string) string {
 	if plaintext == "" {
-		return "", nil
+		return ""
 	}
-	key := make([]byte, 32)
-	copy(key, password)
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return "", err
-	}
-	padding := aes.BlockSize - len(plaintext)%aes.BlockSize
-	message := append(make([]byte, aes.BlockSize), plaintext...)
-	message = append(message, bytes.Repeat([]byte{byte(padding)}, padding)...)
-	cipher.NewCBCEncrypter(block, message[:aes.BlockSize]).CryptBlocks(message[aes.BlockSize:], message[aes.BlockSize:])
-	return base64.StdEncoding.EncodeToString(message), nil
+	key := []byte(password + strings.Repeat("\x00", 32))[:32]
+	aes256, _ := aes.NewCipher(key) // only a key of another length fails
+	var vector [aes.BlockSize]byte
+	blocks := padToBlocks(plaintext)
+	cipher.NewCBCEncrypter(aes256, vector[:]).CryptBlocks(blocks, blocks)
+	return base64.StdEncoding.EncodeToString(append(vector[:], blocks...))
+}
+
+// padToBlocks pads text as RFC 5652, section 6.3, does: with between 1 and 16 bytes that each hold their own count.
+func padToBlocks(text string) []byte {
+	size := (len(text)/aes.BlockSize + 1) * aes.BlockSize
+	blocks := bytes.Repeat([]byte{byte(size - len(text))}, size)
+	copy(blocks, text)
+	return blocks
 }
 
 type certificate struct{ Cert, Key string }
@@ -156,7 +161,9 @@ func (r *run) draw(count int, alphabet string) []byte {
 	r.spend(max(0, count) / 16)
 	drawn := make([]byte, max(0, count))
 	for i := range drawn {
-		if drawn[i] = alphabet[1]; i > 0 {
+		if i == 0 {
+			drawn[i] = alphabet[1]
+		} else {
 			drawn[i] = alphabet[r.generator().IntN(len(alphabet))]
 		}
 	}

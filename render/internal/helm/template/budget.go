@@ -1,4 +1,4 @@
-package engine
+package template
 
 import (
 	"fmt"
@@ -43,7 +43,8 @@ func NewBudget(output int64, limit time.Duration) *Budget {
 }
 
 func (r *run) spend(steps int) {
-	if r.budget.steps -= steps; r.budget.steps < r.budget.nextCheck {
+	r.budget.steps -= steps
+	if r.budget.steps < r.budget.nextCheck {
 		r.checkTime()
 	}
 }
@@ -76,12 +77,13 @@ func (r *run) checkNesting() {
 }
 
 func (r *run) descend() {
-	if r.depth++; r.depth > maxDepth {
+	r.depth++
+	if r.depth > maxDepth {
 		r.fail(OverLimit, "blocks and parentheses nest more than the limit of %d deep", maxDepth)
 	}
 }
 
-// admit checks that a function can be let loose on its arguments, since it cannot be stopped once it is.
+// admit checks the size of a function's arguments before the call, since a Go function cannot be stopped once it runs.
 func (r *run) admit(f *function, args []trace.Value) {
 	size := 0
 	for _, arg := range args {

@@ -1,4 +1,4 @@
-package engine
+package template
 
 import (
 	"fmt"
@@ -72,7 +72,7 @@ func standardFunctions() map[string]any {
 	}
 }
 
-// annotate says how the plain functions are traced and guarded. What is said of f holds for mustF too.
+// annotate says how the plain functions are traced and guarded. An entry for a function such as merge also covers mustMerge.
 func annotate(all map[string]*function) {
 	each := func(names string, set func(*function)) {
 		for name := range strings.FieldsSeq(names) {
