@@ -79,7 +79,6 @@ linters:
             - {pkg: net/http, desc: speclint opens no connection}
             - {pkg: k8s.io/client-go/kubernetes$, desc: speclint needs no cluster}
             - {pkg: helm.sh/helm/v3/pkg/action, desc: it links a cluster client and slows every start}
-            - {pkg: helm.sh/helm/v3/pkg/chartutil, desc: it links the types of every API group and slows every start}
     # The command imports lint for the types of its reports, so depguard cannot keep it from running lint itself.
     forbidigo:
       forbid:

@@ -30,7 +30,8 @@ type workTree struct {
 	stdin io.Reader
 	// stdinRead is what has been read from stdin so far. It is kept so that a report can quote it.
 	stdinRead bytes.Buffer
-	// pipes holds the content of the values files that are pipes, by absolute path.
+	// pipes holds the content of the values files that are pipes, by absolute path. A pipe can be read only once, and each
+	// target and each revision needs the values.
 	pipes map[string][]byte
 	// edited holds the files that fixes have changed in memory, by real path.
 	edited map[string][]byte
@@ -166,28 +167,6 @@ func (w *workTree) realPath(name string) string {
 		return resolved
 	}
 	return path
-}
-
-// readPipes keeps the values that come through a pipe, as in -f <(sops -d prod.yaml). A pipe can be read only once, and each
-// target and each revision needs the values.
-func (w *workTree) readPipes(values []string) error {
-	w.pipes = map[string][]byte{}
-	for _, name := range values {
-		path := repo.Absolute(w.dir, name)
-		if info, err := os.Stat(path); err != nil || info.Mode()&os.ModeNamedPipe == 0 {
-			continue
-		}
-		pipe, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		// One byte past the limit is enough for rendering to refuse it.
-		w.pipes[path], err = io.ReadAll(io.LimitReader(pipe, w.limit+1))
-		if err := errors.Join(err, pipe.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // overlay returns the files that rendering is to take from memory.

@@ -83,7 +83,8 @@ func Open(dir string, opts Options) (*Project, error) {
 	}
 	files.limit = p.config.FileLimit()
 	files.named = slices.Concat(opts.Paths, opts.Values, opts.Inventory, opts.Policies, opts.Data, []string{opts.Baseline, opts.ConfigFile})
-	if err := files.readPipes(p.overrides.Rendering.Values); err != nil {
+	files.pipes, err = p.config.RenderOptions(files.dir, p.overrides.Rendering).OverlayWithPipes()
+	if err != nil {
 		return nil, err
 	}
 	return p, nil

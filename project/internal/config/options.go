@@ -38,7 +38,7 @@ func (c *Config) readRules() error {
 				return c.fault(fmt.Sprintf("rules.%s is %q; %v", id, node.Value, err), "rules", id)
 			}
 		}
-		at := manifest.Span(c.document.LocateKey("rules", id))
+		at := c.document.LocateKey("rules", id)
 		setting := lint.RuleSetting{Off: rule.Severity == Off, Parameters: rule.Parameters, At: at}
 		if rule.Severity != On && rule.Severity != Off {
 			setting.Severity = finding.Severity(rule.Severity)
@@ -90,7 +90,7 @@ func (c *Config) MappedKinds() []lint.CustomKind {
 	for i, k := range c.Kinds {
 		kinds[i] = lint.CustomKind{
 			Group: k.Group, Kind: k.Kind, Like: k.Like, Replicas: k.Replicas, Template: k.Template, Labels: k.Labels,
-			Resources: k.Resources, Fields: k.Fields, At: manifest.Span(c.document.Locate("kinds", c.index("kinds", i))),
+			Resources: k.Resources, Fields: k.Fields, At: c.document.Locate("kinds", c.index("kinds", i)),
 		}
 	}
 	return kinds
@@ -116,7 +116,7 @@ func (c *Config) Ignores(prefix string) []lint.Ignore {
 	for i, entry := range c.Ignore {
 		ignores[i] = lint.Ignore{
 			Rules: entry.Rules, Kind: entry.Kind, Namespace: entry.Namespace, Name: entry.Name, Target: entry.Target,
-			At: manifest.Span(c.document.Locate("ignore", c.index("ignore", i))),
+			At: c.document.Locate("ignore", c.index("ignore", i)),
 		}
 		if entry.Path != "" {
 			ignores[i].Path = path.Join(home, entry.Path)
