@@ -77,7 +77,9 @@ func (b *Baseline) stale(entries []*entry) int {
 func baselineEntries(entries []*entry) []baseline.Entry {
 	known := make([]baseline.Entry, len(entries))
 	for i, e := range entries {
-		known[i] = baseline.Entry{Source: e.source, Target: e.Target, Rule: e.Rule, Severity: e.Severity, Fit: e.Fit, Want: e.Want, Fingerprint: e.Fingerprint}
+		known[i] = baseline.Entry{
+			Source: e.source, Target: e.Target, Rule: e.Rule, Severity: e.Severity, Fit: e.Fit, Want: e.Want, Fingerprint: e.Fingerprint,
+		}
 		if e.Object != nil {
 			known[i].Object = title(*e.Object)
 		}

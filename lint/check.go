@@ -8,10 +8,10 @@ import (
 	"slices"
 
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/catalog"
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/policy"
-	"github.com/speclint/speclint/lint/internal/policy/catalog"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
 	"github.com/speclint/speclint/render/manifest"
@@ -40,9 +40,11 @@ func (l *linter) lint(ctx context.Context, j *job) (r *result, err error) {
 		if r, err = l.check(ctx, j, before); err != nil {
 			return err
 		}
-		l.ignores.collect(j)
+		for _, unit := range j.units {
+			l.ignores.Collect(unit)
+		}
 		for _, e := range r.entries {
-			if e.Severity.AtLeast(l.Detail) || l.overlapping[e.unit] || l.ignores.needsLines(e) {
+			if e.Severity.AtLeast(l.Detail) || l.overlapping[e.unit] || l.ignores.NeedsLines(e.Rule, j.units) {
 				e.trace(l.Since)
 			}
 		}
@@ -62,11 +64,11 @@ func (l *linter) check(ctx context.Context, j *job, before *result) (*result, er
 			l.addProblem(r, unit, problem)
 		}
 	}
-	if len(j.world.Objects) > 0 {
+	if len(j.input.Objects) > 0 {
 		if err := l.place(ctx, r, before); err != nil {
 			return nil, err
 		}
-		input := r.policyInput(j.world, r.run)
+		input := r.policyInput(j.input, r.run)
 		input.Combined = j.combined
 		faults, err := l.engine.Check(ctx, input)
 		if err != nil {
@@ -74,7 +76,7 @@ func (l *linter) check(ctx context.Context, j *job, before *result) (*result, er
 		}
 		r.policyFaults = faults
 		for _, f := range faults {
-			l.addFault(r, f, nil)
+			l.addFault(r, foundFault{Fault: f})
 		}
 		r.entries = l.withoutOverlaps(r.entries)
 	}
@@ -89,11 +91,11 @@ func (l *linter) place(ctx context.Context, r, before *result) error {
 	if !l.admits {
 		return nil
 	}
-	r.run = r.world.Admit()
+	r.run = r.input.Admit()
 	for _, f := range r.run.Set.Faults {
-		l.addFault(r, f, nil)
+		l.addFault(r, foundFault{Fault: f})
 	}
-	if !l.plays {
+	if !l.simulates {
 		return nil
 	}
 	var opts scenario.Options
@@ -105,20 +107,20 @@ func (l *linter) place(ctx context.Context, r, before *result) error {
 	}
 	r.previous = opts.Previous
 	for i, f := range r.run.Faults {
-		l.addFault(r, f.Fault, &r.run.Faults[i])
+		l.addFault(r, foundFault{Fault: f.Fault, simulated: &r.run.Faults[i]})
 	}
 	return nil
 }
 
 // checkerWanted reports whether the rules that are on need admission, and whether they need the scenarios.
-func checkerWanted(engine *policy.Engine) (admits, plays bool) {
+func checkerWanted(engine *policy.Engine) (admits, simulates bool) {
 	on := func(id string) bool {
-		rule, _ := engine.Rule(id)
+		rule, _ := engine.Catalog.Rule(id)
 		// The rules that every preset has only tell of the checker's own limits.
 		return rule.Enabled && rule.Preset != catalog.None
 	}
-	plays = engine.ReadsVerdicts() || slices.ContainsFunc(scenario.Rules(), on)
-	return plays || slices.ContainsFunc(workload.Rules(), on), plays
+	simulates = engine.ReadsVerdicts() || slices.ContainsFunc(scenario.Rules(), on)
+	return simulates || slices.ContainsFunc(workload.Rules(), on), simulates
 }
 
 func (r *result) policyInput(w checker.Input, run *checker.Result) policy.Input {
@@ -129,9 +131,9 @@ func (r *result) policyInput(w checker.Input, run *checker.Result) policy.Input 
 	return input
 }
 
-// severity returns how much a fault matters, or nothing if its rule is off. placement is set for the checker's faults.
-func (l *linter) severity(f fault.Fault, placement *scenario.Fault, assumed bool) finding.Severity {
-	rule, known := l.engine.Rule(f.Rule)
+// severity returns how much a fault matters, or nothing if its rule is off. assumed says that there is no inventory.
+func (l *linter) severity(f foundFault, assumed bool) finding.Severity {
+	rule, known := l.engine.Catalog.Rule(f.Rule)
 	severity := f.Severity
 	switch {
 	case !known:
@@ -143,31 +145,34 @@ func (l *linter) severity(f fault.Fault, placement *scenario.Fault, assumed bool
 		severity = rule.Severity
 	}
 	// A unit's own quota or budget stands in the way on any cluster.
-	restsOnCluster := placement != nil && placement.Quota == nil && placement.Budget == nil
+	restsOnCluster := f.simulated != nil && f.simulated.Quota == nil && f.simulated.Budget == nil
 	if assumed && restsOnCluster && severity == finding.Error {
 		return finding.Warning
 	}
 	return severity
 }
 
-func (l *linter) addFault(r *result, f fault.Fault, placement *scenario.Fault) {
-	if f.Severity = l.severity(f, placement, r.inventory == nil); f.Severity != "" {
-		if r.inventory != nil && placement != nil && placement.Workload != nil {
-			r.inventory.doubtNamesake(&f, placement.Workload)
-		}
-		r.entries = append(r.entries, newEntry(r, f, placement))
+func (l *linter) addFault(r *result, f foundFault) {
+	f.Severity = l.severity(f, r.inventory == nil)
+	if f.Severity == "" {
+		return
 	}
+	if r.inventory != nil && f.simulated != nil && f.simulated.Workload != nil {
+		r.inventory.downgradeIfAlreadyRunning(&f.Fault, f.simulated.Workload)
+	}
+	r.entries = append(r.entries, newEntry(r, f))
 }
 
 func (l *linter) addProblem(r *result, unit *manifest.Unit, problem manifest.Problem) {
-	f := fault.Fault{Rule: problem.Rule, Message: problem.Message}
-	if f.Severity = l.severity(f, nil, false); l.Strict && f.Rule == manifest.MissingDependency {
+	f := foundFault{Fault: fault.Fault{Rule: problem.Rule, Message: problem.Message}}
+	f.Severity = l.severity(f, false)
+	if l.Strict && f.Rule == manifest.MissingDependency {
 		f.Severity = finding.Error
 	}
 	if f.Severity == "" {
 		return
 	}
-	e := newEntry(r, f, nil)
+	e := newEntry(r, f)
 	e.setUnit(unit)
 	if problem.At.File != "" {
 		e.setPlaces([]place{{Origin: manifest.Origin{Span: problem.At, Via: problem.Via}}})
@@ -179,10 +184,10 @@ func (l *linter) addProblem(r *result, unit *manifest.Unit, problem manifest.Pro
 func (l *linter) crashed(j *job, crash *panicError) *result {
 	r := &result{job: j, crashed: true}
 	for _, unit := range j.units {
-		e := newEntry(r, fault.Fault{
+		e := newEntry(r, foundFault{Fault: fault.Fault{
 			Rule: fault.InternalError, Severity: finding.Error,
 			Message: fmt.Sprintf("%s was not checked: %v", unit.Name, crash),
-		}, nil)
+		}})
 		e.setUnit(unit)
 		r.entries = append(r.entries, e)
 	}
@@ -219,9 +224,9 @@ func (l *linter) strictEntries(results []*result) []*entry {
 	var entries []*entry
 	for _, skip := range l.Skipped {
 		if skip.Unchecked && !reported[skip.Reason] {
-			e := newEntry(&result{job: &job{}}, fault.Fault{
+			e := newEntry(&result{job: &job{}}, foundFault{Fault: fault.Fault{
 				Rule: fault.NotChecked, Severity: finding.Error, Message: skip.Path + " was not checked: " + skip.Reason,
-			}, nil)
+			}})
 			e.File = skip.Path
 			e.old = l.Since != nil && !l.Since.touches(e.Span)
 			entries = append(entries, e)
@@ -234,11 +239,20 @@ func (l *linter) strictEntries(results []*result) []*entry {
 func (l *linter) looseEntries(faults []fault.Fault) []*entry {
 	r := &result{job: &job{}}
 	for _, f := range faults {
-		l.addFault(r, f, nil)
+		l.addFault(r, foundFault{Fault: f})
 	}
 	for _, e := range r.entries {
 		e.trace(l.Since)
 		e.old = l.Since != nil && !l.Since.touches(e.Span)
 	}
 	return r.entries
+}
+
+// incomplete reports whether some of the job's objects may be missing.
+func (r *result) incomplete() bool {
+	return r.crashed || slices.ContainsFunc(r.units, func(unit *manifest.Unit) bool {
+		return slices.ContainsFunc(unit.Problems, func(p manifest.Problem) bool {
+			return p.Rule == manifest.RenderFailed || p.Rule == manifest.MissingDependency
+		})
+	})
 }

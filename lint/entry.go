@@ -13,10 +13,8 @@ import (
 // An entry is a finding on its way to the report, with what it was made from.
 type entry struct {
 	finding.Finding
-	fault fault.Fault
-	// placement is set if the fault is the checker's.
-	placement *scenario.Fault
-	from      *result
+	fault foundFault
+	from  *result
 	// unit is nil for a finding on an inventory, a policy or the configuration.
 	unit *manifest.Unit
 	// places has the primary location, then the other causes. It is empty until the entry is traced.
@@ -25,6 +23,13 @@ type entry struct {
 	source string
 	// old marks a finding that the previous revision had too.
 	old bool
+}
+
+// A foundFault is a fault from any of the checks.
+type foundFault struct {
+	fault.Fault
+	// simulated is set if a scenario found the fault. It has the workload, the scenario and what a fix needs to know.
+	simulated *scenario.Fault
 }
 
 // A place is a cause that has been traced.
@@ -37,8 +42,8 @@ type place struct {
 const inventoryLayer = manifest.Base - 1
 
 // newEntry returns an entry that has a file, but no line yet. The fault must have its severity.
-func newEntry(r *result, f fault.Fault, placement *scenario.Fault) *entry {
-	e := &entry{fault: f, placement: placement, from: r, Finding: finding.Finding{
+func newEntry(r *result, f foundFault) *entry {
+	e := &entry{fault: f, from: r, Finding: finding.Finding{
 		Rule: f.Rule, Severity: f.Severity, Certainty: f.Certainty, Message: f.Message, Event: f.Event,
 		Fit: f.Fit, Want: f.Want, Details: slices.Clone(f.Details), Target: r.target,
 	}}
@@ -126,7 +131,8 @@ func (e *entry) setPlaces(places []place) {
 // relate adds a related place, unless the finding already shows its line.
 func (e *entry) relate(span manifest.Span, message string) {
 	sameLine := func(other manifest.Span) bool { return other.File == span.File && other.Line == span.Line }
-	if span.File != "" && !sameLine(e.Span) && !slices.ContainsFunc(e.Related, func(r finding.Related) bool { return sameLine(r.Span) }) {
+	shown := sameLine(e.Span) || slices.ContainsFunc(e.Related, func(r finding.Related) bool { return sameLine(r.Span) })
+	if span.File != "" && !shown {
 		e.Related = append(e.Related, finding.Related{Span: span, Message: cmp.Or(message, "has a part in this")})
 	}
 }
@@ -141,7 +147,7 @@ func (e *entry) spans() []manifest.Span {
 }
 
 func compareEntries(a, b *entry) int {
-	return cmp.Or(compareSpans(a.Span, b.Span),
+	return cmp.Or(fault.CompareSpans(a.Span, b.Span),
 		compareSeverity(a, b), cmp.Compare(a.Rule, b.Rule), cmp.Compare(a.Message, b.Message),
 		cmp.Compare(a.Target, b.Target), slices.Compare(a.Units, b.Units))
 }

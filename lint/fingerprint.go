@@ -22,7 +22,8 @@ import (
 func (l *linter) setFingerprints(entries []*entry) {
 	seen := map[string]int{}
 	// Entries that are otherwise alike are numbered in an order that moving them does not change.
-	for _, e := range slices.SortedStableFunc(slices.Values(entries), func(a, b *entry) int { return cmp.Compare(a.Message, b.Message) }) {
+	byMessage := func(a, b *entry) int { return cmp.Compare(a.Message, b.Message) }
+	for _, e := range slices.SortedStableFunc(slices.Values(entries), byMessage) {
 		e.source = path.Join(l.Prefix, e.sourceName())
 		identity := e.Target + "\x00" + e.source + "\x00" + e.identity()
 		sum := sha256.Sum256([]byte(identity + "\x00" + strconv.Itoa(seen[identity])))
@@ -52,9 +53,9 @@ func (e *entry) identity() string {
 		parts = append(parts, object.Kind, object.Namespace, object.Name)
 	}
 	switch causes := e.fault.Causes; {
-	case e.placement != nil:
-		parts = append(parts, string(e.placement.Scenario))
-	case policy.NamesField(e.fault):
+	case e.fault.simulated != nil:
+		parts = append(parts, string(e.fault.simulated.Scenario))
+	case policy.NamesField(e.fault.Fault):
 		parts = append(parts, byName(causes[0].Object.Node(), causes[0].Path)...)
 	default:
 		// A message may quote a line number.
@@ -69,7 +70,8 @@ func byName(node *yaml.Node, path manifest.Path) []string {
 	named := slices.Clone(path)
 	for i, key := range path {
 		inList := node != nil && node.Kind == yaml.SequenceNode
-		if node = yamlfile.Lookup(node, key); inList {
+		node = yamlfile.Lookup(node, key)
+		if inList {
 			if name := yamlfile.Lookup(node, "name"); name != nil {
 				named[i] = name.Value
 			}

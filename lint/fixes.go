@@ -15,7 +15,9 @@ import (
 
 // addFixes looks for checked fixes for the checker's findings: in each job, for the most severe first.
 func (l *linter) addFixes(ctx context.Context, entries []*entry) error {
-	wanted := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool { return e.placement == nil || !e.Severity.AtLeast(l.Detail) })
+	wanted := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
+		return e.fault.simulated == nil || !e.Severity.AtLeast(l.Detail)
+	})
 	slices.SortStableFunc(wanted, compareSeverity)
 	var jobs [][]*entry
 	position := map[*result]int{}
@@ -38,12 +40,13 @@ func (l *linter) addFixes(ctx context.Context, entries []*entry) error {
 func (l *linter) addFixesOfJob(ctx context.Context, entries []*entry) error {
 	faults := make([]*scenario.Fault, len(entries))
 	for i, e := range entries {
-		faults[i] = e.placement
+		faults[i] = e.fault.simulated
 	}
 	all, err := fix.Find(ctx, l.subject(entries[0].from), faults)
 	for i, advice := range all {
 		e := entries[i]
-		if e.Fixes = advice.Fixes; advice.CutShort && len(e.Fixes) == 0 {
+		e.Fixes = advice.Fixes
+		if advice.CutShort && len(e.Fixes) == 0 {
 			e.Details = append(e.Details, "no fix is offered, as the search for them reached the bound on its work")
 		}
 		for _, cause := range advice.Blame {
@@ -63,18 +66,18 @@ func overlap(a, b fault.Cause) bool {
 
 func (l *linter) subject(r *result) fix.Subject {
 	matters := func(loss finding.Scenario) bool {
-		return l.severity(fault.Fault{Rule: string(loss)}, nil, false).AtLeast(finding.Warning)
+		return l.severity(foundFault{Fault: fault.Fault{Rule: string(loss)}}, false).AtLeast(finding.Warning)
 	}
 	return fix.Subject{
-		Input: r.world, Run: r.run, Previous: r.previous, PolicyFaults: r.policyFaults,
+		Input: r.input, Run: r.run, Previous: r.previous, PolicyFaults: r.policyFaults,
 		LossMatters: l.engine.ReadsVerdicts() || matters(finding.NodeLoss) || matters(finding.ZoneLoss),
 		Policies: func(ctx context.Context, w checker.Input, run *checker.Result, only []*manifest.Object) ([]fault.Fault, error) {
 			input := r.policyInput(w, run)
 			input.Only = only
 			return l.engine.Check(ctx, input)
 		},
-		Severity: func(f fault.Fault, placement *scenario.Fault) finding.Severity {
-			return l.severity(f, placement, r.inventory == nil)
+		Severity: func(f fault.Fault, simulated *scenario.Fault) finding.Severity {
+			return l.severity(foundFault{Fault: f, simulated: simulated}, r.inventory == nil)
 		},
 	}
 }

@@ -11,7 +11,8 @@ import (
 
 // BenchmarkFixes lints a unit in which every workload is unschedulable. The time must not grow faster than the unit.
 func BenchmarkFixes(b *testing.B) {
-	const pools = "{apiVersion: speclint/v1, kind: Inventory, pools: [{name: workers, count: 3, zones: [a, b, c], allocatable: {cpu: 4000, pods: 10000}}]}"
+	const pools = "{apiVersion: speclint/v1, kind: Inventory, pools: [{name: workers, count: 3, zones: [a, b, c], allocatable: " +
+		"{cpu: 4000, pods: 10000}}]}"
 	inventory, err := lint.ReadInventory(b.Context(), []string{"-"}, lint.InventoryOptions{Stdin: strings.NewReader(pools)})
 	if err != nil {
 		b.Fatal(err)
@@ -27,7 +28,8 @@ func BenchmarkFixes(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(workloads), func(b *testing.B) {
 			for b.Loop() {
-				report, err := lint.Lint(b.Context(), []*manifest.Unit{{Name: "app.yaml", Objects: objects}}, lint.Options{Inventory: inventory})
+				report, err := lint.Lint(b.Context(), []*manifest.Unit{{Name: "app.yaml", Objects: objects}},
+					lint.Options{Inventory: inventory})
 				if err != nil {
 					b.Fatal(err)
 				}

@@ -18,13 +18,16 @@ func TestIgnoresInManifests(t *testing.T) {
 		{"on the line", "512m}", "512m} # speclint:ignore suspicious-quantity meant", nil},
 		{"on a parent", "  containers:", "  # speclint:ignore suspicious-quantity\n  containers:", nil},
 		{"on the document", "apiVersion", "# speclint:ignore suspicious-quantity\napiVersion", nil},
-		{"on another field", "name: slip", "name: slip # speclint:ignore suspicious-quantity", []string{"warning unused-ignore app.yaml:4", found + "10"}},
+		{"on another field", "name: slip", "name: slip # speclint:ignore suspicious-quantity",
+			[]string{"warning unused-ignore app.yaml:4", found + "10"}},
 		{"misspelt", "512m}", "512m} # speclint:ignore suspicous-quantity", []string{found + "10", "warning unused-ignore app.yaml:10"}},
 		{"with no rule", "kind: Pod", "kind: Pod # speclint:ignore", []string{"warning unused-ignore app.yaml:2", found + "10"}},
-		{"one of two rules unused", "512m}", "512m} # speclint:ignore suspicious-quantity,duplicate-env", []string{"warning unused-ignore app.yaml:10"}},
+		{"one of two rules unused", "512m}", "512m} # speclint:ignore suspicious-quantity,duplicate-env",
+			[]string{"warning unused-ignore app.yaml:10"}},
 		{"of a rule that is off", "512m}", "512m} # speclint:ignore suspicious-quantity,zone-loss", nil},
 		{"annotation", "name: slip", "name: slip\n  annotations: {speclint/ignore: suspicious-quantity is meant}", nil},
-		{"unused annotation", "name: slip", "name: slip\n  annotations: {speclint/ignore: duplicate-env}", []string{"warning unused-ignore app.yaml:5", found + "11"}},
+		{"unused annotation", "name: slip", "name: slip\n  annotations: {speclint/ignore: duplicate-env}",
+			[]string{"warning unused-ignore app.yaml:5", found + "11"}},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			r := newRepo(t, threeNodes+"-- app.yaml --\n"+slip)
@@ -41,10 +44,12 @@ func TestIgnoresInManifests(t *testing.T) {
 func TestIgnoresInCharts(t *testing.T) {
 	for _, test := range []struct{ name, file, old, with string }{
 		{"in values", "web/values.yaml", "replicas: 5", "replicas: 5 # speclint:ignore unschedulable"},
-		{"on the template line that prints the value", "web/templates/web.yaml", "  replicas:", "  {{- /* speclint:ignore unschedulable */}}\n  replicas:"},
+		{"on the template line that prints the value", "web/templates/web.yaml", "  replicas:",
+			"  {{- /* speclint:ignore unschedulable */}}\n  replicas:"},
 		{"on a related cause", "web/templates/web.yaml", "affinity:", "affinity: # speclint:ignore unschedulable"},
 		{"on the template's document", "web/templates/web.yaml", "apiVersion", "# speclint:ignore unschedulable\napiVersion"},
-		{"on the pod template", "web/templates/web.yaml", "      labels:", "      annotations: {speclint/ignore: unschedulable}\n      labels:"},
+		{"on the pod template", "web/templates/web.yaml", "      labels:",
+			"      annotations: {speclint/ignore: unschedulable}\n      labels:"},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			r := newRepo(t, threeNodes+chart())
@@ -111,7 +116,8 @@ func TestBadIgnoreInConfigurationIsAnError(t *testing.T) {
 }
 
 func TestIgnoreIsNotUnusedWhereItHadNoChance(t *testing.T) {
-	ignored := strings.Replace(strings.Replace(apart, "replicas: 5", "replicas: 1", 1), "affinity:", "affinity: # speclint:ignore unschedulable", 1)
+	ignored := strings.Replace(strings.Replace(apart, "replicas: 5", "replicas: 1", 1), "affinity:",
+		"affinity: # speclint:ignore unschedulable", 1)
 	opts := only("unschedulable", "unused-ignore")
 
 	t.Run("an overlay that needs it is left out", func(t *testing.T) {
@@ -127,7 +133,8 @@ func TestIgnoreIsNotUnusedWhereItHadNoChance(t *testing.T) {
 		expect(t, newRepo(t, "-- app.yaml --\n"+ignored).lint(opts))
 	})
 	t.Run("there is no inventory, which only some Rego reads", func(t *testing.T) {
-		for rule, want := range map[string][]string{"field-too-new": nil, "unknown-scheduler": nil, "node-name-in-template": {"warning unused-ignore app.yaml:1"}} {
+		for rule, want := range map[string][]string{"field-too-new": nil, "unknown-scheduler": nil,
+			"node-name-in-template": {"warning unused-ignore app.yaml:1"}} {
 			expect(t, newRepo(t, "-- app.yaml --\n# speclint:ignore "+rule+"\n"+slip).lint(only(rule, "unused-ignore")), want...)
 		}
 	})
@@ -167,7 +174,8 @@ func TestSourceThatCannotBeReadIsListed(t *testing.T) {
 	report, err := lint.Lint(t.Context(), r.units(), opts)
 	check(t, err)
 	skipped := report.Summary.Skipped
-	if len(skipped) != 1 || skipped[0].Path != "app.yaml" || !strings.HasPrefix(skipped[0].Reason, "its ignore comments could not be read: ") {
+	if len(skipped) != 1 || skipped[0].Path != "app.yaml" ||
+		!strings.HasPrefix(skipped[0].Reason, "its ignore comments could not be read: ") {
 		t.Errorf("got %v", skipped)
 	}
 }

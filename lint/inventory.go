@@ -1,12 +1,16 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
+	"slices"
 	"sync"
 
 	"github.com/speclint/speclint/internal/yamlfile"
+	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/catalog"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/inventory"
@@ -16,9 +20,9 @@ import (
 
 // An Inventory describes a cluster: its nodes, how it grows, and what already runs there. It is safe for concurrent use.
 type Inventory struct {
-	cluster   *cluster.Cluster
-	faults    []fault.Fault
-	residents func() []resident
+	cluster *cluster.Cluster
+	faults  []fault.Fault
+	running func() []runningWorkload
 }
 
 // InventoryOptions say how ReadInventory finds files, and how large they may be. A zero limit means its default.
@@ -36,11 +40,14 @@ type InventoryOptions struct {
 // ReadInventory merges files into one cluster. They may hold pools, Kubernetes objects as kubectl prints them, Karpenter's
 // NodePools and eksctl's config. An error names the file, the line and the cause.
 func ReadInventory(ctx context.Context, files []string, opts InventoryOptions) (*Inventory, error) {
-	c, faults, err := inventory.Read(ctx, files, inventory.Options{Dir: opts.Dir, Stdin: opts.Stdin, Limits: yamlfile.Limits(opts.Limits), MaxNodes: opts.MaxNodes})
+	c, faults, err := inventory.Read(ctx, files, inventory.Options{
+		Dir: opts.Dir, Stdin: opts.Stdin, Limits: yamlfile.Limits(opts.Limits), MaxNodes: opts.MaxNodes,
+	})
 	if err != nil {
 		return nil, err
 	}
-	return &Inventory{cluster: c, faults: faults, residents: sync.OnceValue(func() []resident { return residentsOf(c) })}, nil
+	running := sync.OnceValue(func() []runningWorkload { return runningWorkloads(c) })
+	return &Inventory{cluster: c, faults: faults, running: running}, nil
 }
 
 // Kubernetes returns the cluster's version, such as 1.34, or "" if it is unknown.
@@ -54,6 +61,23 @@ func (i *Inventory) Notes() []string {
 		notes[n] = fmt.Sprintf("%s:%d: %s", at.File, at.Line, f.Message)
 	}
 	return notes
+}
+
+// Findings returns the same as Notes, as findings. Each has its rule's default severity, unless it has one of its own.
+func (i *Inventory) Findings() ([]finding.Finding, error) {
+	rules, err := catalog.New(catalog.All)
+	if err != nil {
+		return nil, err
+	}
+	findings := make([]finding.Finding, len(i.faults))
+	for n, f := range i.faults {
+		rule, _ := rules.Rule(f.Rule)
+		findings[n] = finding.Finding{
+			Rule: f.Rule, Severity: cmp.Or(f.Severity, rule.Severity), Message: f.Message, Details: slices.Clone(f.Details),
+			Span: f.Causes[0].At,
+		}
+	}
+	return findings, nil
 }
 
 // YAML returns a short inventory that gives the same verdicts: like nodes become pools, and what no scheduler reads is dropped.

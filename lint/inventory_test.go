@@ -17,8 +17,10 @@ import (
 
 func ExampleReadInventory() {
 	const nodes = `{"kind": "NodeList", "items": [
-		{"metadata": {"name": "ip-10-0-0-1", "labels": {"topology.kubernetes.io/zone": "a"}}, "status": {"allocatable": {"cpu": "2", "memory": "8Gi"}}},
-		{"metadata": {"name": "ip-10-0-0-2", "labels": {"topology.kubernetes.io/zone": "b"}}, "status": {"allocatable": {"cpu": "2", "memory": "8Gi"}}}]}`
+		{"metadata": {"name": "ip-10-0-0-1", "labels": {"topology.kubernetes.io/zone": "a"}},
+			"status": {"allocatable": {"cpu": "2", "memory": "8Gi"}}},
+		{"metadata": {"name": "ip-10-0-0-2", "labels": {"topology.kubernetes.io/zone": "b"}},
+			"status": {"allocatable": {"cpu": "2", "memory": "8Gi"}}}]}`
 	inventory, err := lint.ReadInventory(context.Background(), []string{"-"}, lint.InventoryOptions{Stdin: strings.NewReader(nodes)})
 	if err != nil {
 		log.Fatal(err)
@@ -121,7 +123,8 @@ spec:
       - {key: topology.kubernetes.io/zone, operator: In, values: [` + zones + `]}`
 	}
 	pool := func(most int) string {
-		return fmt.Sprintf("{apiVersion: speclint/v1, kind: Inventory, pools: [{name: workers, count: 3, max: %d, allocatable: {cpu: 2, memory: 8Gi}}]}", most)
+		return fmt.Sprintf("{apiVersion: speclint/v1, kind: Inventory, pools: [{name: workers, count: 3, max: %d, allocatable: "+
+			"{cpu: 2, memory: 8Gi}}]}", most)
 	}
 	const (
 		inPlace, surging = "maxSurge: 0, maxUnavailable: 1", "maxSurge: 1, maxUnavailable: 0"
@@ -157,7 +160,9 @@ spec:
 			if test.want == "" || len(found) != 1 || !strings.HasPrefix(verdictOf(found[0]), test.want) {
 				t.Fatalf("got %+v, want %q", found, test.want)
 			}
-			fixed := slices.ContainsFunc(found[0].Fixes, func(fix finding.Fix) bool { return fix.Checked && strings.Contains(fix.Description, test.fix) })
+			fixed := slices.ContainsFunc(found[0].Fixes, func(fix finding.Fix) bool {
+				return fix.Checked && strings.Contains(fix.Description, test.fix)
+			})
 			if !strings.Contains(fmt.Sprint(found[0].Message, found[0].Details), test.says) || test.fix != "" && !fixed {
 				t.Errorf("got %+v, want it to name %q, with a fix that names %q", found[0], test.says, test.fix)
 			}
@@ -226,18 +231,22 @@ func TestFoldedInventoryGivesTheSameVerdicts(t *testing.T) {
 func TestWhatIsUnknownIsNeitherAnErrorNorSilent(t *testing.T) {
 	const pool = "{apiVersion: speclint/v1, kind: Inventory, pools: [{name: w, count: 1, allocatable: {cpu: 800m}}]%s}"
 	running := func(owner, namespace string) string {
-		return fmt.Sprintf(pool, ", running: [{owner: Deployment/"+owner+", namespace: "+namespace+", pools: [w], spec: {containers: [{name: a, resources: {requests: {cpu: 500m}}}]}}]")
+		return fmt.Sprintf(pool, ", running: [{owner: Deployment/"+owner+", namespace: "+namespace+", pools: [w], spec: "+
+			"{containers: [{name: a, resources: {requests: {cpu: 500m}}}]}}]")
 	}
 	empty, web := fmt.Sprintf(pool, ""), onePerHost(1, "maxUnavailable: 1", "")
 	b := newInventoryLinter(t)
 	for _, test := range []struct{ name, inventory, app, want string }{
 		{"a namesake in another namespace", running("web", "shop"), web, "warning unschedulable pass --namespace shop,"},
-		{"a namesake of another release", running("shop-web", "shop"), strings.Replace(web, "name: web", "name: release-name-web", 1), "warning unschedulable --release shop,"},
+		{"a namesake of another release", running("shop-web", "shop"), strings.Replace(web, "name: web", "name: release-name-web", 1),
+			"warning unschedulable --release shop,"},
 		{"another workload", running("api", "shop"), web, "error unschedulable Insufficient"},
 		{"the old name of a label", empty, web + "      nodeSelector: {beta.kubernetes.io/os: linux}", ""},
-		{"the old name, with another value", empty, web + "      nodeSelector: {beta.kubernetes.io/arch: arm64}", "error unschedulable arm64"},
+		{"the old name, with another value", empty, web + "      nodeSelector: {beta.kubernetes.io/arch: arm64}",
+			"error unschedulable arm64"},
 		{"a misspelt group", empty, strings.Replace(web, "apps/v1", "app/v1", 1), "error invalid-manifest did you mean apps/v1?"},
-		{"a version that does not exist", empty, strings.Replace(web, "apps/v1", "apps/v2", 1), "error invalid-manifest did you mean apps/v1?"},
+		{"a version that does not exist", empty, strings.Replace(web, "apps/v1", "apps/v2", 1),
+			"error invalid-manifest did you mean apps/v1?"},
 		{"an unknown kind with pods", empty, strings.Replace(web, "apps/v1", "apps.example/v1", 1), "note not-checked map it under kinds"},
 	} {
 		b.opts.Inventory = b.read(test.inventory)

@@ -18,7 +18,7 @@ type job struct {
 	together  bool
 	units     []*manifest.Unit
 	inventory *Inventory
-	world     checker.Input
+	input     checker.Input
 	unitOf    map[*manifest.Object]*manifest.Unit
 	// combined is what conftest's rules see at once.
 	combined []*manifest.Object
@@ -36,7 +36,7 @@ func jobsOf(units []*manifest.Unit, targets []Target, inventory *Inventory, opts
 		if _, ok := empty[inventory]; !ok {
 			empty[inventory] = empty[nil].On(inventory.cluster)
 		}
-		j := &job{units: units, inventory: inventory, world: empty[inventory], unitOf: map[*manifest.Object]*manifest.Unit{}}
+		j := &job{units: units, inventory: inventory, input: empty[inventory], unitOf: map[*manifest.Object]*manifest.Unit{}}
 		for _, unit := range units {
 			j.add(unit)
 		}
@@ -58,8 +58,8 @@ func jobsOf(units []*manifest.Unit, targets []Target, inventory *Inventory, opts
 func (j *job) add(unit *manifest.Unit) {
 	for _, object := range unit.Objects {
 		j.unitOf[object] = unit
-		j.world.Objects = append(j.world.Objects, object)
-		j.world.Namespaces = append(j.world.Namespaces, cmp.Or(unit.Namespace, "default"))
+		j.input.Objects = append(j.input.Objects, object)
+		j.input.Namespaces = append(j.input.Namespaces, cmp.Or(unit.Namespace, "default"))
 	}
 }
 

@@ -7,8 +7,19 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/workload"
 	"github.com/speclint/speclint/render/manifest"
+)
+
+// The values of CustomKind.Like.
+const (
+	LikeDeployment  = "Deployment"
+	LikeStatefulSet = "StatefulSet"
+	LikeDaemonSet   = "DaemonSet"
+	LikeReplicaSet  = "ReplicaSet"
+	LikeJob         = "Job"
+	LikePod         = "Pod"
 )
 
 // A CustomKind says where a custom resource keeps the parts of its pods, so that it is checked as a workload.
@@ -16,8 +27,7 @@ import (
 type CustomKind struct {
 	// Group is the API group. If it is empty, the kind is mapped in every group.
 	Group, Kind string
-	// Like is the controller that the operator is most like: Deployment (the default), StatefulSet, DaemonSet,
-	// ReplicaSet, Job or Pod.
+	// Like is the controller that the operator is most like. Empty is LikeDeployment.
 	Like     string
 	Replicas string
 	// Template is a whole pod template, with metadata and spec.
@@ -35,7 +45,7 @@ func mappingsOf(kinds []CustomKind) ([]workload.Mapping, error) {
 	for i, kind := range kinds {
 		var err error
 		if mappings[i], err = kind.mapping(); err != nil {
-			return nil, errorAt(kind.At, fmt.Errorf("kind %s: %w", kind.Kind, err))
+			return nil, fault.ErrorAt(kind.At, "kind %s: %w", kind.Kind, err)
 		}
 	}
 	return mappings, nil
@@ -43,12 +53,13 @@ func mappingsOf(kinds []CustomKind) ([]workload.Mapping, error) {
 
 func (k CustomKind) mapping() (workload.Mapping, error) {
 	controllers := map[string]workload.Controller{
-		"Deployment": workload.Deployment, "StatefulSet": workload.StatefulSet, "DaemonSet": workload.DaemonSet,
-		"ReplicaSet": workload.ReplicaSet, "Job": workload.Job, "Pod": workload.Pod,
+		LikeDeployment: workload.Deployment, LikeStatefulSet: workload.StatefulSet, LikeDaemonSet: workload.DaemonSet,
+		LikeReplicaSet: workload.ReplicaSet, LikeJob: workload.Job, LikePod: workload.Pod,
 	}
-	controller, ok := controllers[cmp.Or(k.Like, "Deployment")]
+	controller, ok := controllers[cmp.Or(k.Like, LikeDeployment)]
 	if !ok {
-		return workload.Mapping{}, fmt.Errorf("it cannot be like %q; use one of %s", k.Like, strings.Join(slices.Sorted(maps.Keys(controllers)), ", "))
+		valid := strings.Join(slices.Sorted(maps.Keys(controllers)), ", ")
+		return workload.Mapping{}, fmt.Errorf("it cannot be like %q; use one of %s", k.Like, valid)
 	}
 	mapping := workload.Mapping{
 		Group: k.Group, Kind: k.Kind, Controller: controller, Replicas: undotted(k.Replicas), Template: undotted(k.Template),
@@ -70,12 +81,4 @@ func undotted(path string) manifest.Path {
 		return nil
 	}
 	return strings.Split(strings.TrimPrefix(path, "."), ".")
-}
-
-// errorAt puts a place in front of an error, if there is one.
-func errorAt(at manifest.Span, err error) error {
-	if at.File == "" {
-		return err
-	}
-	return fmt.Errorf("%s:%d:%d: %w", at.File, at.Line, at.Column, err)
 }

@@ -2,12 +2,15 @@
 //
 // Lint reports findings, Plan shows where the pods go, and Needs gives the smallest cluster that would do. All three
 // take the units that package render makes, and return plain data.
+//
+// Cluster, Zone, Node, Pool, Workload and Pods are rows of those reports, and not inputs. A cluster is given as an Inventory.
 package lint
 
 import (
 	"context"
 	"slices"
 
+	"github.com/speclint/speclint/lint/internal/ignore"
 	"github.com/speclint/speclint/lint/internal/policy"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -29,8 +32,8 @@ func Lint(ctx context.Context, units []*manifest.Unit, opts Options) (*Report, e
 	if err != nil {
 		return nil, err
 	}
-	report := summarize(results, slices.Concat(opts.Skipped, l.ignores.unread))
-	entries := l.sift(results, report)
+	report := summarize(results, slices.Concat(opts.Skipped, l.ignores.Unread()))
+	entries := l.filter(results, report)
 	if !opts.NoFixes {
 		if err := l.addFixes(ctx, entries); err != nil {
 			return nil, err
@@ -44,9 +47,9 @@ func Lint(ctx context.Context, units []*manifest.Unit, opts Options) (*Report, e
 type linter struct {
 	Options
 	engine  *policy.Engine
-	ignores *ignores
-	// admits and plays say whether any rule that is on needs admission, and the scenarios.
-	admits, plays bool
+	ignores *ignore.Set
+	// admits and simulates say whether any rule that is on needs admission, and the scenarios.
+	admits, simulates bool
 	// previous has the jobs of Options.Since, by name.
 	previous map[string]*job
 	// overlapping has the units that share a file with another, and so may have the same findings.
@@ -61,22 +64,22 @@ func newLinter(ctx context.Context, jobs []*job, opts Options) (*linter, error) 
 		}
 	}
 	l := &linter{Options: opts, engine: opts.Policies.engine, overlapping: overlappingUnits(jobs)}
-	l.admits, l.plays = checkerWanted(l.engine)
+	l.admits, l.simulates = checkerWanted(l.engine)
 	var err error
 	if l.previous, err = previousJobs(opts); err != nil {
 		return nil, err
 	}
-	l.ignores, err = newIgnores(l.engine, opts)
+	l.ignores, err = newIgnores(l.engine.Catalog, opts)
 	return l, err
 }
 
-// sift returns the entries that are to be reported, and counts in the report those that are not.
-func (l *linter) sift(results []*result, report *Report) []*entry {
+// filter returns the entries that are to be reported, and counts in the report those that are not.
+func (l *linter) filter(results []*result, report *Report) []*entry {
 	entries := l.inputEntries(results)
 	for _, r := range results {
 		entries = append(entries, r.entries...)
 	}
-	entries, report.Summary.Ignored = without(entries, l.ignores.silence)
+	entries, report.Summary.Ignored = without(entries, func(e *entry) bool { return l.ignores.Silences(e.forIgnores()) })
 	entries = append(entries, l.unusedIgnores(results)...)
 	l.setFingerprints(entries)
 

@@ -20,7 +20,8 @@ func TestSeverity(t *testing.T) {
 		{"from configuration", threeNodes + four, "unschedulable=note", "note unschedulable app.yaml:6"},
 		{"at most a warning on the assumed cluster", strings.Replace(four, "kubernetes.io/hostname", "topology.kubernetes.io/zone", 1),
 			"unschedulable=error", "warning unschedulable app.yaml:6"},
-		{"no cap on what needs no cluster", "-- app.yaml --\n" + slip, "suspicious-quantity=error", "error suspicious-quantity app.yaml:10"},
+		{"no cap on what needs no cluster", "-- app.yaml --\n" + slip, "suspicious-quantity=error",
+			"error suspicious-quantity app.yaml:10"},
 	} {
 		t.Run(test.name, func(t *testing.T) { expect(t, newRepo(t, test.files).lint(only(test.rule)), test.want) })
 	}
@@ -39,7 +40,8 @@ func TestValuesLineIsPrimaryAndTemplateIsRelated(t *testing.T) {
 	for _, r := range report.Findings[0].Related {
 		related = append(related, fmt.Sprintf("%s:%d", r.File, r.Line))
 	}
-	if got := strings.Join(related, " "); !strings.Contains(got, "web/templates/web.yaml:6") || !strings.Contains(got, "web/templates/web.yaml:1") {
+	if got := strings.Join(related, " "); !strings.Contains(got, "web/templates/web.yaml:6") ||
+		!strings.Contains(got, "web/templates/web.yaml:1") {
 		t.Errorf("related places are %s, want the template's replicas and anti-affinity", got)
 	}
 }
@@ -98,7 +100,8 @@ func TestStrictMakesErrorsOfWhatWasNotChecked(t *testing.T) {
 	unit := &manifest.Unit{Name: "web", Kind: manifest.Chart, Problems: []manifest.Problem{
 		{Rule: manifest.MissingDependency, Message: "redis is left out", At: manifest.Span{File: "web/Chart.yaml", Line: 5}},
 	}}
-	opts := lint.Options{Policies: recommended(), Skipped: []manifest.Skip{{Path: "app.yaml", Reason: "no chart", Unchecked: true}, {Path: "ci.yaml", Reason: "not Kubernetes"}}}
+	opts := lint.Options{Policies: recommended(),
+		Skipped: []manifest.Skip{{Path: "app.yaml", Reason: "no chart", Unchecked: true}, {Path: "ci.yaml", Reason: "not Kubernetes"}}}
 	report, err := lint.Lint(t.Context(), nil, opts)
 	check(t, err)
 	expect(t, report)
@@ -166,13 +169,16 @@ func TestCleanReportHasEmptyLists(t *testing.T) {
 	check(t, err)
 	text, err := json.Marshal(report)
 	check(t, err)
-	equal(t, "the JSON", string(text), `{"version":1,"findings":[],"summary":{"units":0,"objects":0,"errors":0,"warnings":0,"notes":0,"skipped":[]}}`)
+	equal(t, "the JSON", string(text),
+		`{"version":1,"findings":[],"summary":{"units":0,"objects":0,"errors":0,"warnings":0,"notes":0,"skipped":[]}}`)
 }
 
 func TestMappedKindIsPlaced(t *testing.T) {
-	r := newRepo(t, threeNodes+"-- app.yaml --\napiVersion: db.example/v1\nkind: Store\nmetadata: {name: db}\nspec:\n  size: 2\n  nodes: {disk: ssd}\n")
+	r := newRepo(t, threeNodes+"-- app.yaml --\napiVersion: db.example/v1\nkind: Store\nmetadata: {name: db}\nspec:\n  size: 2\n  "+
+		"nodes: {disk: ssd}\n")
 	opts := only("unschedulable")
-	opts.Kinds = []lint.CustomKind{{Kind: "Store", Like: "StatefulSet", Replicas: "spec.size", Fields: map[string]string{"nodeSelector": "spec.nodes"}}}
+	opts.Kinds = []lint.CustomKind{{Kind: "Store", Like: "StatefulSet", Replicas: "spec.size",
+		Fields: map[string]string{"nodeSelector": "spec.nodes"}}}
 	expect(t, r.lint(opts), "error unschedulable app.yaml:6")
 
 	opts.Kinds[0].Like, opts.Kinds[0].At = "Stateful", manifest.Span{File: ".speclint.yaml", Line: 3, Column: 5}

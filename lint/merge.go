@@ -26,9 +26,9 @@ func overlappingUnits(jobs []*job) map[*manifest.Unit]bool {
 	return overlapping
 }
 
-// A likeness is what entries have in common when they are one finding, seen through several overlays or values files.
+// A mergeKey is what entries have in common when they are one finding, seen through several overlays or values files.
 // It leaves out the object's name and namespace, which overlays and releases set.
-type likeness struct {
+type mergeKey struct {
 	rule, kind, message string
 	severity            finding.Severity
 	at                  manifest.Span
@@ -36,34 +36,34 @@ type likeness struct {
 	target, details string
 }
 
-func (e *entry) likeness() likeness {
-	like := likeness{rule: e.Rule, message: e.fault.Message, severity: e.Severity, at: e.Span}
+func (e *entry) mergeKey() mergeKey {
+	key := mergeKey{rule: e.Rule, message: e.fault.Message, severity: e.Severity, at: e.Span}
 	if e.Object != nil {
-		like.kind = e.Object.Kind
+		key.kind = e.Object.Kind
 	}
-	if e.placement != nil {
-		like.target, like.details = e.Target, e.Event+strings.Join(e.Details, "\n")
+	if e.fault.simulated != nil {
+		key.target, key.details = e.Target, e.Event+strings.Join(e.Details, "\n")
 	}
-	return like
+	return key
 }
 
 // merge reports once what several units found. One unit's entries stay apart, as they are about different objects.
 func merge(entries []*entry) []*entry {
 	type source struct {
-		like likeness
+		key  mergeKey
 		from *result
 		unit *manifest.Unit
 	}
 	var groups [][]*entry
-	alike, seen := map[likeness][]int{}, map[source]int{}
+	groupsByKey, seen := map[mergeKey][]int{}, map[source]int{}
 	for _, e := range entries {
-		like := e.likeness()
-		nth := seen[source{like, e.from, e.unit}]
-		seen[source{like, e.from, e.unit}]++
-		if nth == len(alike[like]) {
-			alike[like], groups = append(alike[like], len(groups)), append(groups, nil)
+		key := e.mergeKey()
+		nth := seen[source{key, e.from, e.unit}]
+		seen[source{key, e.from, e.unit}]++
+		if nth == len(groupsByKey[key]) {
+			groupsByKey[key], groups = append(groupsByKey[key], len(groups)), append(groups, nil)
 		}
-		groups[alike[like][nth]] = append(groups[alike[like][nth]], e)
+		groups[groupsByKey[key][nth]] = append(groups[groupsByKey[key][nth]], e)
 	}
 	merged := make([]*entry, len(groups))
 	for i, group := range groups {
@@ -75,7 +75,7 @@ func merge(entries []*entry) []*entry {
 	return merged
 }
 
-// absorb makes the entry speak for others that are like it.
+// absorb adds to the entry the units, names and targets of others with the same mergeKey.
 func (e *entry) absorb(others []*entry) {
 	targets, aliases := []string{e.Target}, []string(nil)
 	for _, other := range others {
@@ -94,9 +94,11 @@ func (e *entry) absorb(others []*entry) {
 	if len(aliases) > 0 {
 		e.Details = append(e.Details, "also as "+strings.Join(sortedSet(aliases), ", "))
 	}
-	if targets = sortedSet(targets); len(targets) > 1 {
+	targets = sortedSet(targets)
+	if len(targets) > 1 {
+		named := slices.DeleteFunc(targets, func(t string) bool { return t == "" })
 		e.Target = ""
-		e.Details = append(e.Details, "in targets "+strings.Join(slices.DeleteFunc(targets, func(t string) bool { return t == "" }), ", "))
+		e.Details = append(e.Details, "in targets "+strings.Join(named, ", "))
 	}
 }
 

@@ -54,8 +54,8 @@ type Pool struct {
 	Count int    `json:"count"`
 	// Current is the number of nodes that the inventory gives the pool, if there is an inventory.
 	Current *int `json:"current,omitempty"`
-	// Autoscaled marks a pool of the inventory that can grow. Raise has each bound on that which is too low for Count,
-	// such as max or limits.cpu, with the value that is enough.
+	// Autoscaled marks a pool of the inventory that can grow. Raise has each of its bounds that is too low for Count,
+	// with the value that is enough. The keys are as in an inventory file: max, or limits.RESOURCE.
 	Autoscaled   bool              `json:"autoscaled,omitempty"`
 	Raise        map[string]string `json:"raise,omitempty"`
 	InstanceType string            `json:"instanceType,omitempty"`
@@ -68,7 +68,9 @@ type Pool struct {
 // Needs finds the smallest clusters on which the scenarios hold, whatever the scheduler picks. With an inventory it
 // answers in that inventory's pools. It reads the same of opts as Plan.
 func Needs(ctx context.Context, units []*manifest.Unit, opts Options) (*NeedsReport, error) {
-	sizings, skipped, err := survey(ctx, units, opts, func(ctx context.Context, j *job, _ *checker.Result) (Sizing, error) { return j.sizing(ctx) })
+	sizings, skipped, err := forEachJob(ctx, units, opts, func(ctx context.Context, j *job, _ *checker.Result) (Sizing, error) {
+		return j.sizing(ctx)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -84,14 +86,16 @@ func (j *job) sizing(ctx context.Context) (Sizing, error) {
 			return sizing, err
 		}
 		need.Scenario = name
-		if sizing.Scenarios = append(sizing.Scenarios, need); need.Unmet == "" {
+		sizing.Scenarios = append(sizing.Scenarios, need)
+		if need.Unmet == "" {
 			met = append(met, name)
 		}
 	}
 	// Bunched replicas have no row of their own, but a cluster that is to lint clean must see to them.
 	for _, goal := range []needs.Goal{{Scenarios: met, Spread: true}, {Scenarios: met}} {
 		var err error
-		if sizing.All, err = j.need(ctx, goal); err != nil || sizing.All.Unmet == "" {
+		sizing.All, err = j.need(ctx, goal)
+		if err != nil || sizing.All.Unmet == "" {
 			return sizing, err
 		}
 	}
@@ -99,7 +103,7 @@ func (j *job) sizing(ctx context.Context) (Sizing, error) {
 }
 
 func (j *job) need(ctx context.Context, goal needs.Goal) (Need, error) {
-	answer, err := needs.Find(ctx, j.world, goal)
+	answer, err := needs.Find(ctx, j.input, goal)
 	if err != nil || answer.Cluster == nil {
 		return Need{Unmet: answer.Unmet}, err
 	}
@@ -125,7 +129,7 @@ func (j *job) describePool(c *cluster.Cluster, pool *cluster.Pool) Pool {
 			described.Zones = append(described.Zones, zone)
 		}
 	}
-	if stated := j.world.Cluster; stated != nil {
+	if stated := j.input.Cluster; stated != nil {
 		described.compareWith(stated, capacity)
 	}
 	if len(pool.Offers) == 0 {
@@ -139,7 +143,9 @@ func (j *job) describePool(c *cluster.Cluster, pool *cluster.Pool) Pool {
 		}
 	}
 	// Every pool has these unless it says otherwise.
-	usual := map[string]string{corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64", corev1.LabelTopologyZone: shape.Labels[corev1.LabelTopologyZone]}
+	usual := map[string]string{
+		corev1.LabelOSStable: "linux", corev1.LabelArchStable: "amd64", corev1.LabelTopologyZone: shape.Labels[corev1.LabelTopologyZone],
+	}
 	described.Labels, described.Taints = maps.Clone(shape.Labels), taintsOf(shape)
 	maps.DeleteFunc(described.Labels, func(key, value string) bool { return value != "" && usual[key] == value })
 	return described
@@ -149,7 +155,8 @@ func (j *job) describePool(c *cluster.Cluster, pool *cluster.Pool) Pool {
 func (p *Pool) compareWith(stated *cluster.Cluster, capacity cluster.Resources) {
 	p.Current = new(resize.Size(stated, p.Name))
 	pool := stated.Pool(p.Name)
-	if p.Autoscaled = pool.Autoscaler != cluster.NoAutoscaler; !p.Autoscaled || p.Count <= *p.Current {
+	p.Autoscaled = pool.Autoscaler != cluster.NoAutoscaler
+	if !p.Autoscaled || p.Count <= *p.Current {
 		return
 	}
 	p.Raise = map[string]string{}

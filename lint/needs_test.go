@@ -123,16 +123,20 @@ spec:
       - {key: topology.kubernetes.io/zone, operator: In, values: [a, b, c]}
 `
 	for _, test := range []struct{ name, inventory, app, want string }{
-		{"a node each, and a spare", "", three, "install 3/1 rollout 4/1 scale 3/1 drain 3/1 node-loss 4/1 zone-loss 5/3 all 5/3 workers=5 100m 128Mi"},
+		{"a node each, and a spare", "", three,
+			"install 3/1 rollout 4/1 scale 3/1 drain 3/1 node-loss 4/1 zone-loss 5/3 all 5/3 workers=5 100m 128Mi"},
 		{"a zone each, and a fourth", "", strings.Replace(three, "kubernetes.io/hostname", "topology.kubernetes.io/zone", 1),
 			"install 3/3 rollout 4/4 scale 3/3 drain 3/3 node-loss 6/3 zone-loss 4/4 all 4/4 workers=4 100m 128Mi"},
 		{"in the inventory's pool", strings.TrimPrefix(threeNodes, "-- inventory.yaml --"), three,
 			"install 3/3 rollout 4/3 scale 3/3 drain 3/3 node-loss 4/3 zone-loss 5/3 all 5/3 workers=5 2 8Gi"},
 		{"the smallest type of a NodePool", nodePool, strings.Replace(three, "memory: 64Mi", "memory: 4Gi", 1),
 			"install 3/3 rollout 4/3 scale 3/3 drain 3/3 node-loss 4/3 zone-loss 5/3 all 5/3 default=5 1930m"},
-		{"the bound to raise", strings.Replace(nodePool, "spec:\n  template", "spec:\n  limits: {cpu: 8, memory: 1Ti}\n  template", 1), three,
-			"install 3/3 rollout 4/3 scale 3/3 drain 3/3 node-loss 4/3 zone-loss 5/3 all 5/3 default=5 1930m 1418Mi t3.small map[limits.cpu:10]"},
-		{"a label whose value is unknown", strings.TrimPrefix(threeNodes, "-- inventory.yaml --"), three + "      nodeSelector: {topology.kubernetes.io/region: eu}\n",
+		{"the bound to raise", strings.Replace(nodePool, "spec:\n  template", "spec:\n  limits: {cpu: 8, memory: 1Ti}\n  template", 1),
+			three,
+			"install 3/3 rollout 4/3 scale 3/3 drain 3/3 node-loss 4/3 zone-loss 5/3 all 5/3 default=5 1930m 1418Mi t3.small " +
+				"map[limits.cpu:10]"},
+		{"a label whose value is unknown", strings.TrimPrefix(threeNodes, "-- inventory.yaml --"),
+			three + "      nodeSelector: {topology.kubernetes.io/region: eu}\n",
 			"install 3/3"},
 		{"no pool will do", strings.TrimPrefix(threeNodes, "-- inventory.yaml --"), strings.Replace(three, "cpu: 100m", "cpu: 3", 1),
 			"install unmet rollout unmet scale unmet drain unmet node-loss unmet zone-loss unmet all unmet"},
@@ -149,7 +153,8 @@ spec:
 				}
 			}
 			for _, pool := range sizing.All.Pools {
-				words = append(words, fmt.Sprintf("%s=%d %s %s %s %v", pool.Name, pool.Count, pool.Allocatable["cpu"], pool.Allocatable["memory"], pool.InstanceType, pool.Raise))
+				words = append(words, fmt.Sprintf("%s=%d %s %s %s %v", pool.Name, pool.Count, pool.Allocatable["cpu"],
+					pool.Allocatable["memory"], pool.InstanceType, pool.Raise))
 			}
 			if got := strings.Join(words, " "); !strings.HasPrefix(got, test.want) {
 				t.Errorf("got %s, want %s", got, test.want)

@@ -13,7 +13,9 @@ import (
 )
 
 // inParallel returns do's result for each item, in the items' order. It stops at the first error.
-func inParallel[In, Out any](ctx context.Context, items []In, progress func(done, total int), do func(context.Context, In) (Out, error)) ([]Out, error) {
+func inParallel[In, Out any](
+	ctx context.Context, items []In, progress func(done, total int), do func(context.Context, In) (Out, error),
+) ([]Out, error) {
 	var (
 		results = make([]Out, len(items))
 		mu      sync.Mutex
@@ -26,7 +28,8 @@ func inParallel[In, Out any](ctx context.Context, items []In, progress func(done
 			if err = groupCtx.Err(); err != nil {
 				return err
 			}
-			if results[i], err = do(groupCtx, item); err == nil && progress != nil {
+			results[i], err = do(groupCtx, item)
+			if err == nil && progress != nil {
 				mu.Lock()
 				defer mu.Unlock()
 				done++

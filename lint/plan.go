@@ -73,10 +73,11 @@ type Usage struct {
 	Percent     int    `json:"percent"`
 }
 
-// Plan plays the scenarios, and returns one way in which each install can settle. It runs no rule: of opts it reads
-// the inventory, the targets and what tunes the checker. Units and targets that have no workload are left out.
+// Plan simulates the scenarios, and returns one way in which each install can settle. Units and targets that have no
+// workload are left out. It runs no rule, so of opts it reads only Inventory, Targets, Kinds, MaxReplicas, Steps,
+// Skipped and Progress.
 func Plan(ctx context.Context, units []*manifest.Unit, opts Options) (*PlanReport, error) {
-	layouts, skipped, err := survey(ctx, units, opts, func(ctx context.Context, j *job, run *checker.Result) (Layout, error) {
+	layouts, skipped, err := forEachJob(ctx, units, opts, func(ctx context.Context, j *job, run *checker.Result) (Layout, error) {
 		if err := run.Simulate(ctx, scenario.Options{Layout: true}); err != nil {
 			return Layout{}, err
 		}
@@ -109,7 +110,8 @@ func (j *job) layout(run *checker.Result) Layout {
 	}
 	for _, w := range run.Set.Workloads {
 		if count := run.Layout.Pending[w]; count > 0 {
-			layout.Pending = append(layout.Pending, Pods{Object: j.describe(w.Object), Count: count, Reason: cmp.Or(reasons[w], "other workloads' pods came first")})
+			reason := cmp.Or(reasons[w], "other workloads' pods came first")
+			layout.Pending = append(layout.Pending, Pods{Object: j.describe(w.Object), Count: count, Reason: reason})
 		}
 	}
 	return layout

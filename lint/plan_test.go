@@ -26,7 +26,8 @@ func TestPlan(t *testing.T) {
 		}
 	}
 	equal(t, "the nodes", strings.Join(nodes, " "), "zone-a/workers-1:1 zone-b/workers-2:1 zone-c/workers-3:1")
-	equal(t, "the first usage", layout.Zones[0].Nodes[0].Usage[0], lint.Usage{Resource: "cpu", Requested: "100m", Allocatable: "2", Percent: 5})
+	equal(t, "the first usage", layout.Zones[0].Nodes[0].Usage[0],
+		lint.Usage{Resource: "cpu", Requested: "100m", Allocatable: "2", Percent: 5})
 	equal(t, "the pending count", layout.Pending[0].Count, 2)
 	if reason := layout.Pending[0].Reason; !strings.Contains(reason, "anti-affinity") {
 		t.Errorf("pods are pending because %q, want the anti-affinity", reason)

@@ -8,9 +8,26 @@ import (
 
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/catalog"
 	"github.com/speclint/speclint/lint/internal/policy"
-	"github.com/speclint/speclint/lint/internal/policy/catalog"
+	"github.com/speclint/speclint/lint/internal/policy/languages"
 	"github.com/speclint/speclint/render/manifest"
+)
+
+// The presets. Each has the rules of the one before it.
+const (
+	PresetNone        = "none"
+	PresetRecommended = "recommended"
+	PresetSecurity    = "security"
+	PresetAll         = "all"
+)
+
+// The values of Rule.Precision.
+const (
+	PrecisionVeryHigh = "very-high"
+	PrecisionHigh     = "high"
+	PrecisionMedium   = "medium"
+	PrecisionLow      = "low"
 )
 
 // PolicyOptions say which rules to run. The zero value runs the recommended ones.
@@ -26,7 +43,7 @@ type PolicyOptions struct {
 	Namespaces []string
 	// Combine gives conftest policies one input for each chart, kustomization and target, and one for all plain manifests.
 	Combine bool
-	// Preset is recommended (the default), security, all or none.
+	// Preset is one of the presets. Empty is PresetRecommended.
 	Preset string
 	// Rules configures single rules, by ID.
 	Rules map[string]RuleSetting
@@ -48,9 +65,9 @@ type RuleSetting struct {
 }
 
 func (o PolicyOptions) internal() policy.Options {
-	settings := make(map[string]policy.Setting, len(o.Rules))
+	settings := make(map[string]catalog.Setting, len(o.Rules))
 	for id, setting := range o.Rules {
-		settings[id] = policy.Setting(setting)
+		settings[id] = catalog.Setting(setting)
 	}
 	return policy.Options{
 		Dir: o.Dir, Paths: o.Paths, Data: o.Data, Namespaces: o.Namespaces, Combine: o.Combine,
@@ -64,7 +81,7 @@ type Policies struct{ engine *policy.Engine }
 // LoadPolicies reads and compiles users' policies; an error names the file and line. The built-in rules go on
 // compiling in the background, so call it before rendering.
 func LoadPolicies(ctx context.Context, opts PolicyOptions) (*Policies, error) {
-	engine, err := policy.Load(ctx, opts.internal())
+	engine, err := languages.Load(ctx, opts.internal())
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +111,7 @@ type Rule struct {
 	Source manifest.Span `json:"source,omitzero"`
 }
 
-func ruleOf(r policy.Rule) Rule {
+func ruleOf(r catalog.Rule) Rule {
 	return Rule{
 		ID: r.ID, Title: r.Title, Category: r.Category, Severity: r.Severity, Enabled: r.Enabled, Preset: string(r.Preset),
 		Kinds: slices.Clone(r.Kinds), Parameters: maps.Clone(r.Parameters), Precision: r.Precision,
@@ -106,7 +123,7 @@ func ruleOf(r policy.Rule) Rule {
 // Rules returns every rule, on or off, in order of ID.
 func (p *Policies) Rules() []Rule {
 	var rules []Rule
-	for _, r := range p.engine.Rules() {
+	for _, r := range p.engine.Catalog.Rules() {
 		rules = append(rules, ruleOf(r))
 	}
 	return rules
@@ -124,14 +141,16 @@ type Explanation struct {
 
 // Explain returns a rule's page. The error for an unknown ID names the nearest.
 func (p *Policies) Explain(id string) (Explanation, error) {
-	r, ok := p.engine.Rule(id)
+	r, ok := p.engine.Catalog.Rule(id)
 	switch {
 	case !ok:
-		return Explanation{}, p.engine.UnknownRule(id)
+		return Explanation{}, p.engine.Catalog.UnknownRule(id)
 	case r.Source.File != "":
 		return Explanation{Rule: ruleOf(r), Text: r.Description}, nil
 	}
-	return Explanation{Rule: ruleOf(r), Text: catalog.File(id, "README.md"), Bad: catalog.File(id, "bad.yaml"), Good: catalog.File(id, "good.yaml")}, nil
+	return Explanation{
+		Rule: ruleOf(r), Text: catalog.File(id, "README.md"), Bad: catalog.File(id, "bad.yaml"), Good: catalog.File(id, "good.yaml"),
+	}, nil
 }
 
 // A TestReport is what TestPolicies found.
@@ -159,13 +178,15 @@ type TestResult struct {
 
 // TestPolicies runs the Rego tests under opts.Paths. It is an error if there are none.
 func TestPolicies(ctx context.Context, opts PolicyOptions) (*TestReport, error) {
-	results, err := policy.Test(ctx, opts.internal())
+	results, err := languages.Test(ctx, opts.internal())
 	if err != nil {
 		return nil, err
 	}
 	report := &TestReport{Version: reportVersion}
 	for _, r := range results {
-		report.Tests = append(report.Tests, TestResult{Package: r.Package, Name: r.Name, Span: r.At, Failure: r.Failure, Skipped: r.Skipped, Output: r.Output})
+		report.Tests = append(report.Tests, TestResult{
+			Package: r.Package, Name: r.Name, Span: r.At, Failure: r.Failure, Skipped: r.Skipped, Output: r.Output,
+		})
 		switch {
 		case r.Skipped:
 			report.Skipped++

@@ -13,11 +13,11 @@ func combine(jobs []*job) {
 	for _, j := range jobs {
 		switch {
 		case j.together || j.units[0].Kind != manifest.Manifests:
-			j.combined = j.world.Objects
+			j.combined = j.input.Objects
 		case plain != nil:
-			plain.combined = append(plain.combined, j.world.Objects...)
-		case len(j.world.Objects) > 0:
-			plain, j.combined = j, slices.Clone(j.world.Objects)
+			plain.combined = append(plain.combined, j.input.Objects...)
+		case len(j.input.Objects) > 0:
+			plain, j.combined = j, slices.Clone(j.input.Objects)
 		}
 	}
 }

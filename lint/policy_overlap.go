@@ -14,7 +14,7 @@ func (l *linter) withoutOverlaps(entries []*entry) []*entry {
 		byObject[e.fault.Object] = append(byObject[e.fault.Object], e)
 	}
 	return slices.DeleteFunc(entries, func(e *entry) bool {
-		rule, _ := l.engine.Rule(e.Rule)
+		rule, _ := l.engine.Catalog.Rule(e.Rule)
 		return len(rule.YieldsTo) > 0 && slices.ContainsFunc(byObject[e.fault.Object], func(other *entry) bool {
 			return slices.Contains(rule.YieldsTo, other.Rule) && other.Severity.AtLeast(e.Severity) && samePart(e.part(), other.part())
 		})
@@ -23,7 +23,7 @@ func (l *linter) withoutOverlaps(entries []*entry) []*entry {
 
 // part returns the path of the container, constraint or other list item that the entry is about, or nil for the object.
 func (e *entry) part() manifest.Path {
-	if e.placement != nil || len(e.fault.Causes) == 0 {
+	if e.fault.simulated != nil || len(e.fault.Causes) == 0 {
 		return nil
 	}
 	path := e.fault.Causes[0].Path

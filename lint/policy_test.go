@@ -17,7 +17,8 @@ spec:
   - {name: agent, image: "agent:1", securityContext: {privileged: true}}
   - {name: app, image: "web:1"}
 `)
-	const privileged, same, other = "warning privileged-container app.yaml:6", " privilege-escalation app.yaml:6", " privilege-escalation app.yaml:7"
+	const privileged, same, other = "warning privileged-container app.yaml:6", " privilege-escalation app.yaml:6",
+		" privilege-escalation app.yaml:7"
 	expect(t, r.lint(only("privileged-container", "privilege-escalation")), privileged, "warning"+other)
 	expect(t, r.lint(only("privilege-escalation")), "warning"+same, "warning"+other)
 	expect(t, r.lint(only("privileged-container", "privilege-escalation=error")), "error"+same, privileged, "error"+other)
@@ -25,7 +26,8 @@ spec:
 
 func TestSpreadOverNodesAloneIsOneFinding(t *testing.T) {
 	r := newRepo(t, "-- app.yaml --\n"+strings.Replace(apart, "replicas: 5", "replicas: 2", 1))
-	r.write("inventory.yaml", "apiVersion: speclint/v1\nkind: Inventory\npools: [{name: a, count: 4, zones: [a, b], allocatable: {cpu: 2, memory: 8Gi}}]")
+	r.write("inventory.yaml",
+		"apiVersion: speclint/v1\nkind: Inventory\npools: [{name: a, count: 4, zones: [a, b], allocatable: {cpu: 2, memory: 8Gi}}]")
 	equal(t, "the notes of the rule alone", r.lint(only("no-zone-spread")).Summary.Notes, 1)
 	equal(t, "the notes beside the checker's", r.lint(only("no-zone-spread", "single-zone")).Summary.Notes, 1)
 }

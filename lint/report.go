@@ -24,7 +24,7 @@ type Report struct {
 	known []baseline.Entry
 }
 
-// Fails reports whether any finding is at or above level.
+// Fails reports whether any finding is at or above level. Every finding is above a level that is not Valid.
 func (r *Report) Fails(level finding.Severity) bool {
 	return slices.ContainsFunc(r.Findings, func(f finding.Finding) bool { return f.Severity.AtLeast(level) })
 }

@@ -48,13 +48,13 @@ func (l *linter) checkPrevious(ctx context.Context, j *job) (before *result, err
 	if previous == nil {
 		return nil, nil
 	}
-	then := *l
+	earlier := *l
 	if l.Since.Policies != nil {
-		then.engine = l.Since.Policies.engine
-		then.admits, then.plays = checkerWanted(then.engine)
+		earlier.engine = l.Since.Policies.engine
+		earlier.admits, earlier.simulates = checkerWanted(earlier.engine)
 	}
 	if err := guarded(func() error {
-		before, err = then.check(ctx, previous, nil)
+		before, err = earlier.check(ctx, previous, nil)
 		return err
 	}); err != nil {
 		return nil, ctx.Err()
@@ -90,8 +90,8 @@ func (e *entry) worseThan(was *entry) bool {
 		return true
 	}
 	// The rollout that removes an anti-affinity hangs as any would have, but it is what this change is about.
-	if e.placement != nil && was.placement != nil && e.placement.Scenario == finding.Rollout &&
-		!placedAlike(e.placement.Workload.Pod, was.placement.Workload.Pod) {
+	if e.fault.simulated != nil && was.fault.simulated != nil && e.fault.simulated.Scenario == finding.Rollout &&
+		!placedAlike(e.fault.simulated.Workload.Pod, was.fault.simulated.Workload.Pod) {
 		return true
 	}
 	if e.Fit == nil || e.Want == nil || was.Fit == nil || was.Want == nil {

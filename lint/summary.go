@@ -19,7 +19,7 @@ func summarize(results []*result, skipped []manifest.Skip) *Report {
 	summary, described := &report.Summary, map[string]bool{}
 	for _, r := range results {
 		summary.Units += len(r.units)
-		summary.Objects += len(r.world.Objects)
+		summary.Objects += len(r.input.Objects)
 		if !described[r.target] {
 			described[r.target] = true
 			summary.Clusters = append(summary.Clusters, r.describeCluster())
@@ -37,7 +37,8 @@ func (r *Report) setFindings(entries []*entry) {
 	r.Findings = make([]finding.Finding, len(entries))
 	for i, e := range entries {
 		// The event joins the message last. It counts nodes, so a fingerprint that had it would change with the cluster.
-		if r.Findings[i] = e.Finding; e.Event != "" {
+		r.Findings[i] = e.Finding
+		if e.Event != "" {
 			r.Findings[i].Message += ": " + e.Event
 		}
 		switch e.Severity {
@@ -52,7 +53,7 @@ func (r *Report) setFindings(entries []*entry) {
 }
 
 func (j *job) describeCluster() Cluster {
-	c := j.world.Cluster
+	c := j.input.Cluster
 	if c == nil {
 		return Cluster{Target: j.target, Assumed: true}
 	}
@@ -74,8 +75,12 @@ func (j *job) table(run *checker.Result) []Workload {
 	}
 	rows, order := make([]Workload, len(run.Set.Workloads)), finding.Scenarios()
 	for i, w := range run.Set.Workloads {
-		slices.SortStableFunc(outcomes[w], func(a, b Outcome) int { return slices.Index(order, a.Scenario) - slices.Index(order, b.Scenario) })
-		rows[i] = Workload{Object: j.describe(w.Object), Unit: j.unitOf[w.Object].Name, Target: j.target, Outcomes: outcomes[w], Unplaced: w.Unplaced}
+		slices.SortStableFunc(outcomes[w], func(a, b Outcome) int {
+			return slices.Index(order, a.Scenario) - slices.Index(order, b.Scenario)
+		})
+		rows[i] = Workload{
+			Object: j.describe(w.Object), Unit: j.unitOf[w.Object].Name, Target: j.target, Outcomes: outcomes[w], Unplaced: w.Unplaced,
+		}
 	}
 	return rows
 }
@@ -92,7 +97,8 @@ func unplaced(run *checker.Result) []manifest.Skip {
 	}
 	for _, f := range run.Set.Faults {
 		if f.Rule == fault.NotChecked && !left[f.Object] {
-			skips = append(skips, manifest.Skip{Path: f.Object.File, Reason: fmt.Sprintf("%s/%s: %s", f.Object.Kind, f.Object.Name, f.Message)})
+			reason := fmt.Sprintf("%s/%s: %s", f.Object.Kind, f.Object.Name, f.Message)
+			skips = append(skips, manifest.Skip{Path: f.Object.File, Reason: reason})
 		}
 	}
 	return skips

@@ -17,7 +17,10 @@ const (
 	Note    Severity = "note"
 )
 
-// AtLeast reports whether s matters as much as other, or more.
+// Valid reports whether s is one of the severities.
+func (s Severity) Valid() bool { return s.rank() > 0 }
+
+// AtLeast reports whether s matters as much as other, or more. A severity that is not Valid ranks below Note.
 func (s Severity) AtLeast(other Severity) bool { return s.rank() >= other.rank() }
 
 func (s Severity) rank() int {

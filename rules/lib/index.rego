@@ -4,12 +4,13 @@ package speclint.internal.index
 
 import data.speclint.internal.inventory
 import data.speclint.internal.unseen_pods
+import data.speclint.internal.workload_kinds
 import data.speclint.objects
 import data.speclint.pod
 import data.speclint.selectors
 
 workloads := [{"namespace": namespace, "name": sprintf("%s/%s", [kind, name]), "labels": labels, "spec": template.spec} |
-	some kind in ["CronJob", "DaemonSet", "Deployment", "DeploymentConfig", "Job", "Pod", "ReplicaSet", "ReplicationController", "Rollout", "StatefulSet"]
+	some kind in workload_kinds
 	template := pod.template(objects[kind][namespace][name])
 	labels := object.get(template, ["metadata", "labels"], {})
 ]
@@ -57,9 +58,9 @@ selects_any(namespace, selector) if {
 
 selects_any(namespace, selector) if selectors.matches(selector, inventory.pod_labels[namespace][_])
 
-# doubt returns the severity of a reference to pods that the unit does not have. They may well come from elsewhere if it
+# missing_pods_severity is for a reference to pods that the unit does not have. They may well come from elsewhere if it
 # has none in the namespace, if an operator may make some, or if a part of it was not rendered.
-doubt(namespace) := "warning" if {
+missing_pods_severity(namespace) := "warning" if {
 	by_label[[namespace]]
 	not unseen_pods
 	not placeholders[namespace]

@@ -8,7 +8,7 @@
 #   precision: high
 package speclint.rules["shared-claim"]
 
-import data.speclint.internal.fleet
+import data.speclint.internal.node_summary
 import data.speclint.internal.placement
 import data.speclint.namespace
 import data.speclint.objects
@@ -34,7 +34,7 @@ _unattached(claim) if {
 	objects.PersistentVolume[""][claim.volumeName].spec[source]
 }
 
-_on_one_node if fleet.size == 1
+_on_one_node if node_summary.size == 1
 
 _on_one_node if pod.spec.nodeName != ""
 

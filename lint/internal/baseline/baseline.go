@@ -57,7 +57,8 @@ func Decode(name string, text []byte) ([]Entry, error) {
 	}
 	switch {
 	case head.Version > version:
-		return nil, fmt.Errorf("%s: the baseline has version %d, and this speclint reads up to %d; upgrade speclint", name, head.Version, version)
+		return nil, fmt.Errorf("%s: the baseline has version %d, and this speclint reads up to %d; upgrade speclint",
+			name, head.Version, version)
 	case head.Version < 1:
 		return nil, fmt.Errorf("%s: not a baseline, as it has no version; make one with --write-baseline", name)
 	}
@@ -68,8 +69,9 @@ func Decode(name string, text []byte) ([]Entry, error) {
 		return nil, located(name, text, err)
 	}
 	for i, entry := range file.Findings {
-		if entry.Fingerprint == "" || !entry.Severity.AtLeast(finding.Note) {
-			return nil, fmt.Errorf("%s: finding %d needs a fingerprint, and a severity of error, warning or note; make the file again with --write-baseline", name, i+1)
+		if entry.Fingerprint == "" || !entry.Severity.Valid() {
+			return nil, fmt.Errorf("%s: finding %d needs a fingerprint, and a severity of error, warning or note; "+
+				"make the file again with --write-baseline", name, i+1)
 		}
 	}
 	return file.Findings, nil

@@ -1,4 +1,3 @@
-// Package ignore finds the comments and annotations with which authors silence findings.
 package ignore
 
 import (

@@ -20,15 +20,18 @@ type reader struct {
 	limits yamlfile.Limits
 }
 
-type file struct {
-	// name is as spans give it, and dir is the directory that the file is in, from the one that was named.
-	name, dir string
-	data      []byte
+// A File is a file of policies or of data.
+type File struct {
+	// Name is as spans give it. Dir is the file's directory, relative to the directory that the user named.
+	Name, Dir string
+	Data      []byte
 }
 
-func isRego(name string) bool { return strings.EqualFold(path.Ext(name), ".rego") }
+// IsRego reports whether a file's name is that of a Rego module.
+func IsRego(name string) bool { return strings.EqualFold(path.Ext(name), ".rego") }
 
-func isTestFile(name string) bool { return strings.HasSuffix(name, "_test.rego") }
+// IsRegoTest reports whether a file's name is that of a module of Rego tests.
+func IsRegoTest(name string) bool { return strings.HasSuffix(name, "_test.rego") }
 
 func isYAML(name string) bool {
 	extension := strings.ToLower(path.Ext(name))
@@ -36,7 +39,7 @@ func isYAML(name string) bool {
 }
 
 // files returns the file at p, or the wanted files below it in order of name. It follows no link out of p.
-func (r reader) files(ctx context.Context, p string, wanted func(name string) bool) ([]file, error) {
+func (r reader) files(ctx context.Context, p string, wanted func(name string) bool) ([]File, error) {
 	location := p
 	if !filepath.IsAbs(p) {
 		location = filepath.Join(r.dir, p)
@@ -48,14 +51,14 @@ func (r reader) files(ctx context.Context, p string, wanted func(name string) bo
 	}
 	if !info.IsDir() {
 		f, err := r.file(os.DirFS(filepath.Dir(location)), filepath.Base(location), name)
-		return []file{f}, err
+		return []File{f}, err
 	}
 	root, err := os.OpenRoot(location)
 	if err != nil {
 		return nil, pathError(name, err)
 	}
 	defer root.Close()
-	var files []file
+	var files []File
 	err = fs.WalkDir(root.FS(), ".", func(below string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
@@ -79,21 +82,21 @@ func isDir(location string) bool {
 	return err == nil && info.IsDir()
 }
 
-func (r reader) file(fsys fs.FS, location, name string) (file, error) {
+func (r reader) file(fsys fs.FS, location, name string) (File, error) {
 	opened, err := fsys.Open(location)
 	if err != nil {
-		return file{}, pathError(name, err)
+		return File{}, pathError(name, err)
 	}
 	defer opened.Close()
 	limit := r.limits.FileBytes
 	data, err := io.ReadAll(io.LimitReader(opened, limit+1))
 	if err != nil {
-		return file{}, pathError(name, err)
+		return File{}, pathError(name, err)
 	}
 	if int64(len(data)) > limit {
-		return file{}, yamlfile.FileTooLarge(name, limit)
+		return File{}, yamlfile.FileTooLarge(name, limit)
 	}
-	return file{name: name, dir: path.Dir(location), data: data}, nil
+	return File{Name: name, Dir: path.Dir(location), Data: data}, nil
 }
 
 // spanName returns a file's name relative to the working directory, with forward slashes.
@@ -111,4 +114,20 @@ func pathError(name string, err error) error {
 		err = failed.Err
 	}
 	return fmt.Errorf("%s: %w", name, err)
+}
+
+// data returns the YAML and JSON files at paths.
+func (r reader) data(ctx context.Context, paths []string) ([]File, error) {
+	var all []File
+	for _, p := range paths {
+		files, err := r.files(ctx, p, isYAML)
+		if err != nil {
+			return nil, err
+		}
+		if len(files) == 0 {
+			return nil, fmt.Errorf("%s: there is no data here: no YAML or JSON file", p)
+		}
+		all = append(all, files...)
+	}
+	return all, nil
 }

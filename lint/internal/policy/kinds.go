@@ -9,8 +9,8 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// anyWorkload stands in a rule's kinds for all of workloadKinds.
-const anyWorkload = "Workload"
+// AnyWorkload stands in a rule's kinds for all of workloadKinds.
+const AnyWorkload = "Workload"
 
 var (
 	// workloadKinds hold a pod's spec where data.speclint.pod looks for one.
@@ -35,53 +35,72 @@ var (
 	}
 )
 
-// An objectType is an object's apiVersion and kind.
-type objectType struct{ apiVersion, kind string }
+// A Type is an object's apiVersion and kind.
+type Type struct{ APIVersion, Kind string }
 
-func typeOf(o *manifest.Object) objectType { return objectType{o.APIVersion, o.Kind} }
+// TypeOf returns an object's type.
+func TypeOf(o *manifest.Object) Type { return Type{o.APIVersion, o.Kind} }
 
-func (t objectType) groupVersion() (group, version string) {
-	group, version, grouped := strings.Cut(t.apiVersion, "/")
+// GroupVersion splits the apiVersion. The core group is empty.
+func (t Type) GroupVersion() (group, version string) {
+	group, version, grouped := strings.Cut(t.APIVersion, "/")
 	if !grouped {
 		return "", group
 	}
 	return group, version
 }
 
-func (t objectType) custom() bool {
-	group, _ := t.groupVersion()
+func (t Type) custom() bool {
+	group, _ := t.GroupVersion()
 	return strings.Contains(group, ".") && !strings.HasSuffix(group, ".k8s.io")
 }
 
-// typeName is what rules call the type: its kind, or Kind.group for a custom resource that borrows a name from
+// Name is what rules call the type: its kind, or Kind.group for a custom resource that borrows a name from
 // Kubernetes, as Knative's Service does.
-func (t objectType) typeName() string {
-	group, _ := t.groupVersion()
-	if t.custom() && (slices.Contains(namespacedKinds, t.kind) || slices.Contains(clusterKinds, t.kind)) {
-		return t.kind + "." + group
+func (t Type) Name() string {
+	group, _ := t.GroupVersion()
+	if t.custom() && (slices.Contains(namespacedKinds, t.Kind) || slices.Contains(clusterKinds, t.Kind)) {
+		return t.Kind + "." + group
 	}
-	return t.kind
+	return t.Kind
 }
 
-// is reports whether an entry of a rule's kinds covers the type.
-func (t objectType) is(kind string) bool {
-	if kind == anyWorkload {
-		return slices.Contains(workloadKinds, t.typeName())
+// Is reports whether an entry of a rule's kinds covers the type.
+func (t Type) Is(kind string) bool {
+	if kind == AnyWorkload {
+		return slices.Contains(workloadKinds, t.Name())
 	}
-	group, _ := t.groupVersion()
-	return kind == t.typeName() || kind == t.kind+"."+group
+	group, _ := t.GroupVersion()
+	return kind == t.Name() || kind == t.Kind+"."+group
 }
 
-// clusterScoped is false for every custom resource, whose scope only its definition gives.
-func (t objectType) clusterScoped() bool { return slices.Contains(clusterKinds, t.typeName()) }
+// ClusterScoped is false for every custom resource, whose scope only its definition gives.
+func (t Type) ClusterScoped() bool { return slices.Contains(clusterKinds, t.Name()) }
 
-// checkKinds refuses a kind that can only be a slip, since a rule that is given no object passes in silence.
-func checkKinds(kinds []string) error {
+// Namespaced reports whether the type is one of Kubernetes' own that lives in a namespace.
+func (t Type) Namespaced() bool { return slices.Contains(namespacedKinds, t.Name()) }
+
+// TemplatePath returns where objects of the type keep their pod template, or nil.
+func (t Type) TemplatePath() manifest.Path {
+	switch {
+	case t.Kind == "Pod" || !t.Is(AnyWorkload):
+		return nil
+	case t.Kind == "CronJob":
+		return manifest.Path{"spec", "jobTemplate", "spec", "template"}
+	}
+	return manifest.Path{"spec", "template"}
+}
+
+// WorkloadKinds returns the kinds that AnyWorkload stands for, in order of name.
+func WorkloadKinds() []string { return slices.Clone(workloadKinds) }
+
+// CheckKinds refuses a kind that can only be a typo, since a rule that is given no object passes in silence.
+func CheckKinds(kinds []string) error {
 	for _, kind := range kinds {
-		for _, known := range slices.Concat(namespacedKinds, clusterKinds, []string{anyWorkload}) {
+		for _, known := range slices.Concat(namespacedKinds, clusterKinds, []string{AnyWorkload}) {
 			// A short name is one letter from too many others, as Role is from Rule.
-			slip := len(known) > len("Role") && suggest.OneApart(strings.ToLower(kind), strings.ToLower(known))
-			if kind != known && (slip || strings.EqualFold(kind, known) || strings.EqualFold(kind, known+"s")) {
+			typo := len(known) > len("Role") && suggest.OneApart(strings.ToLower(kind), strings.ToLower(known))
+			if kind != known && (typo || strings.EqualFold(kind, known) || strings.EqualFold(kind, known+"s")) {
 				return fmt.Errorf("kinds has %q; did you mean %s? For a custom resource, write %[1]s.GROUP", kind, known)
 			}
 		}
@@ -89,8 +108,10 @@ func checkKinds(kinds []string) error {
 	return nil
 }
 
-// mayMakePods reports whether an object is a custom resource from which an operator may make pods that no rule sees.
-func mayMakePods(o *manifest.Object) bool {
-	inert := []string{"ServiceMonitor", "PodMonitor", "PrometheusRule", "Certificate", "Issuer", "ClusterIssuer", "ScaledObject", "ExternalSecret"}
-	return typeOf(o).custom() && !slices.Contains(inert, o.Kind)
+// MayMakePods reports whether an object is a custom resource from which an operator may make pods that no rule sees.
+func MayMakePods(o *manifest.Object) bool {
+	inert := []string{
+		"ServiceMonitor", "PodMonitor", "PrometheusRule", "Certificate", "Issuer", "ClusterIssuer", "ScaledObject", "ExternalSecret",
+	}
+	return TypeOf(o).custom() && !slices.Contains(inert, o.Kind)
 }

@@ -6,39 +6,53 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/open-policy-agent/opa/v1/ast"
-
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// sources are users' policies, parsed.
-type sources struct {
-	modules []*ast.Module
-	// tests are not parsed until they are to be run, so that linting does not depend on them.
-	tests      []file
-	gatekeeper []yamlfile.Document
-	// foreign are the policies of engines that speclint does not have.
-	foreign []yamlfile.Document
-	samples samples
+// The API groups of Gatekeeper's objects.
+const (
+	TemplateGroup   = "templates.gatekeeper.sh"
+	ConstraintGroup = "constraints.gatekeeper.sh"
+)
+
+// Sources are users' policy files, sorted by language.
+type Sources struct {
+	// Rego has the modules, and RegoTests those that are only parsed to be run, so that linting does not depend on them.
+	Rego, RegoTests []File
+	// Gatekeeper has the templates and the constraints.
+	Gatekeeper []yamlfile.Document
+	// Foreign are the policies of engines that speclint does not have.
+	Foreign []yamlfile.Document
+	// Samples has the YAML and JSON files that lie beside the policies, by name.
+	Samples map[string][]byte
 }
 
-func (r reader) sources(ctx context.Context, paths []string) (*sources, error) {
-	found := &sources{samples: samples{files: map[string][]byte{}, limits: r.limits}}
+// GroupOf returns the API group of the object in a document.
+func GroupOf(d yamlfile.Document) string {
+	group, _ := Type{APIVersion: yamlfile.String(d.Root, "apiVersion")}.GroupVersion()
+	return group
+}
+
+// NameSpan returns where the object in a document has its name.
+func NameSpan(d yamlfile.Document) manifest.Span { return manifest.Span(d.Locate("metadata", "name")) }
+
+func (r reader) sources(ctx context.Context, paths []string) (*Sources, error) {
+	found := &Sources{Samples: map[string][]byte{}}
 	isPolicy := map[string]bool{} // paths may overlap
 	for _, p := range paths {
-		files, err := r.files(ctx, p, func(name string) bool { return isRego(name) || isYAML(name) })
+		files, err := r.files(ctx, p, func(name string) bool { return IsRego(name) || isYAML(name) })
 		if err != nil {
 			return nil, err
 		}
 		empty := true
 		for _, f := range files {
-			if _, seen := isPolicy[f.name]; !seen {
-				if isPolicy[f.name], err = found.add(f, r.limits); err != nil {
+			if _, seen := isPolicy[f.Name]; !seen {
+				if isPolicy[f.Name], err = found.add(f, r.limits); err != nil {
 					return nil, err
 				}
 			}
-			empty = empty && !isPolicy[f.name]
+			empty = empty && !isPolicy[f.Name]
 		}
 		if empty {
 			return nil, fmt.Errorf("%s: there is no policy here: no .rego file, and no Gatekeeper template or constraint", p)
@@ -48,43 +62,42 @@ func (r reader) sources(ctx context.Context, paths []string) (*sources, error) {
 }
 
 // add takes in a file, and reports whether it holds a policy.
-func (s *sources) add(f file, limits yamlfile.Limits) (bool, error) {
-	if isTestFile(f.name) {
-		s.tests = append(s.tests, f)
+func (s *Sources) add(f File, limits yamlfile.Limits) (bool, error) {
+	if IsRegoTest(f.Name) {
+		s.RegoTests = append(s.RegoTests, f)
 		return true, nil
 	}
-	source := yamlfile.Text(f.data)
-	if isRego(f.name) {
-		module, err := parse(f.name, source)
-		s.modules = append(s.modules, module)
-		return true, err
+	if IsRego(f.Name) {
+		s.Rego = append(s.Rego, f)
+		return true, nil
 	}
+	source := yamlfile.Text(f.Data)
 	// Policies are kept beside their samples and data, which are parsed only if a policy asks for them.
-	s.samples.files[f.name] = f.data
-	if !strings.Contains(source, templateGroup) && !strings.Contains(source, constraintGroup) {
+	s.Samples[f.Name] = f.Data
+	if !strings.Contains(source, TemplateGroup) && !strings.Contains(source, ConstraintGroup) {
 		if strings.Contains(source, "kyverno.io/") || strings.Contains(source, "AdmissionPolicy") {
-			documents, _ := yamlfile.Parse(f.name, f.data, limits) // a sample may be broken on purpose
+			documents, _ := yamlfile.Parse(f.Name, f.Data, limits) // a sample may be broken on purpose
 			for _, document := range documents {
 				s.addObject(document)
 			}
 		}
 		return false, nil
 	}
-	documents, err := yamlfile.Parse(f.name, f.data, limits)
-	before := len(s.gatekeeper)
+	documents, err := yamlfile.Parse(f.Name, f.Data, limits)
+	before := len(s.Gatekeeper)
 	for _, document := range documents {
 		s.addObject(document)
 	}
-	return len(s.gatekeeper) > before, err
+	return len(s.Gatekeeper) > before, err
 }
 
 var foreignGroups = []string{"kyverno.io", "policies.kyverno.io", "admissionregistration.k8s.io"}
 
-func (s *sources) addObject(d yamlfile.Document) {
-	if group := groupOf(d); group == templateGroup || group == constraintGroup {
-		s.gatekeeper = append(s.gatekeeper, d)
+func (s *Sources) addObject(d yamlfile.Document) {
+	if group := GroupOf(d); group == TemplateGroup || group == ConstraintGroup {
+		s.Gatekeeper = append(s.Gatekeeper, d)
 	} else if slices.Contains(foreignGroups, group) && strings.HasSuffix(yamlfile.String(d.Root, "kind"), "Policy") {
-		s.foreign = append(s.foreign, d)
+		s.Foreign = append(s.Foreign, d)
 	}
 	if strings.HasSuffix(yamlfile.String(d.Root, "kind"), "List") {
 		for i := range yamlfile.Items(yamlfile.Lookup(d.Root, "items")) {

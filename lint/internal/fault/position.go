@@ -1,0 +1,26 @@
+package fault
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/speclint/speclint/internal/yamlfile"
+	"github.com/speclint/speclint/render/manifest"
+)
+
+// Position writes a span as editors read it: file:line:column, as far as those are known.
+func Position(at manifest.Span) string { return yamlfile.Span(at).Position() }
+
+// ErrorAt formats an error that starts with a position, if the span has a file.
+func ErrorAt(at manifest.Span, format string, args ...any) error {
+	err := fmt.Errorf(format, args...)
+	if at.File == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", Position(at), err)
+}
+
+// CompareSpans orders spans by file, line and column.
+func CompareSpans(a, b manifest.Span) int {
+	return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column))
+}

@@ -1,0 +1,155 @@
+package rego
+
+import (
+	"fmt"
+	"maps"
+
+	"github.com/open-policy-agent/opa/v1/ast"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/speclint/speclint/lint/internal/cluster"
+)
+
+// A clusterDocument is what rules see of one cluster.
+type clusterDocument struct {
+	of *cluster.Cluster
+	// public is data.speclint.cluster. internal is what only the built-in rules may rely on.
+	public, internal Tree
+}
+
+// describe keeps the last cluster's document, since units share a cluster.
+func (l *Language) describe(c *cluster.Cluster) *clusterDocument {
+	switch {
+	case c == nil:
+		return describeCluster(&cluster.Cluster{Assumed: true})
+	case c.Assumed:
+		// Its nodes are made to fit the pods, and say nothing that a rule could use.
+		return describeCluster(&cluster.Cluster{Assumed: true, Kubernetes: c.Kubernetes})
+	}
+	last := l.lastCluster.Load()
+	if last == nil || last.of != c {
+		last = describeCluster(c)
+		l.lastCluster.Store(last)
+	}
+	return last
+}
+
+func describeCluster(c *cluster.Cluster) *clusterDocument {
+	public := Tree{
+		"assumed":    constant(ast.Boolean(c.Assumed)),
+		"schedulers": constant(stringsTerm(c.Schedulers).Value),
+		"nodes":      Lazy(func() ast.Value { return nodesOf(c) }),
+		"shapes":     Lazy(func() ast.Value { return shapesOf(c) }),
+	}
+	if c.Kubernetes != "" {
+		public["kubernetes"] = constant(ast.String(c.Kubernetes))
+	}
+	limited := make([]string, len(c.LimitRanges))
+	for i, limitRange := range c.LimitRanges {
+		limited[i] = limitRange.Value.Namespace
+	}
+	return &clusterDocument{of: c, public: public, internal: Tree{
+		"pod_labels":         Lazy(func() ast.Value { return podLabelsOf(c) }),
+		"limited_namespaces": constant(stringsTerm(limited).Value),
+	}}
+}
+
+func nodesOf(c *cluster.Cluster) ast.Value {
+	nodes := make([]*ast.Term, len(c.Nodes))
+	for i, node := range c.Nodes {
+		nodes[i] = shapeTerm(node.Shape, node.Pool,
+			Item("name", ast.StringTerm(node.Name)), Item("cordoned", ast.InternedTerm(node.Cordoned)))
+	}
+	return ast.NewArray(nodes...)
+}
+
+// shapesOf lists each shape of node that exists or that an autoscaler may add, with the number that exist. There are
+// few, however large the cluster.
+func shapesOf(c *cluster.Cluster) ast.Value {
+	type countedShape struct {
+		cluster.Shape
+		pool  *cluster.Pool
+		count int
+	}
+	var counted []*countedShape
+	byKey := map[string]*countedShape{}
+	add := func(shape cluster.Shape, pool *cluster.Pool, count int) {
+		shape.Labels = maps.Clone(shape.Labels)
+		delete(shape.Labels, corev1.LabelHostname)
+		key := fmt.Sprintf("%p %q %q %v %v", pool, shape.Labels, shape.Unknown, taintsTerm(shape.Taints), shape.Allocatable)
+		if byKey[key] == nil {
+			byKey[key] = &countedShape{Shape: shape, pool: pool}
+			counted = append(counted, byKey[key])
+		}
+		byKey[key].count += count
+	}
+	for _, node := range c.Nodes {
+		add(node.Shape, node.Pool, 1)
+	}
+	for _, pool := range c.Pools {
+		if pool.Autoscaler != cluster.NoAutoscaler {
+			for _, offer := range pool.Offers {
+				add(offer.Shape, pool, 0)
+			}
+		}
+	}
+	shapes := make([]*ast.Term, len(counted))
+	for i, s := range counted {
+		s.Unknown = append([]string{corev1.LabelHostname}, s.Unknown...)
+		shapes[i] = shapeTerm(s.Shape, s.pool, Item("count", ast.InternedTerm(s.count)))
+	}
+	return ast.NewArray(shapes...)
+}
+
+func shapeTerm(shape cluster.Shape, pool *cluster.Pool, fields ...[2]*ast.Term) *ast.Term {
+	allocatable := map[string]string{}
+	for name, amount := range shape.Allocatable {
+		if amount != cluster.Unlimited {
+			allocatable[string(name)] = cluster.Format(name, amount)
+		}
+	}
+	if pool != nil {
+		fields = append(fields, Item("pool", ast.StringTerm(pool.Name)))
+	}
+	return ast.ObjectTerm(append(fields,
+		Item("labels", StringMapTerm(shape.Labels)),
+		Item("unknownLabels", stringsTerm(shape.Unknown)),
+		Item("taints", taintsTerm(shape.Taints)),
+		Item("allocatable", StringMapTerm(allocatable)),
+	)...)
+}
+
+func taintsTerm(taints []corev1.Taint) *ast.Term {
+	terms := make([]*ast.Term, len(taints))
+	for i, taint := range taints {
+		terms[i] = StringMapTerm(map[string]string{"key": taint.Key, "value": taint.Value, "effect": string(taint.Effect)})
+	}
+	return ast.ArrayTerm(terms...)
+}
+
+// podLabelsOf gives the distinct sets of labels that the inventory's pods have, by namespace.
+func podLabelsOf(c *cluster.Cluster) ast.Value {
+	namespaces := ast.NewObject()
+	seen := map[*cluster.Pod]bool{}
+	labels := map[string]ast.Set{}
+	add := func(pod *cluster.Pod) {
+		if seen[pod] {
+			return
+		}
+		seen[pod] = true
+		if labels[pod.Namespace] == nil {
+			labels[pod.Namespace] = ast.NewSet()
+		}
+		labels[pod.Namespace].Add(StringMapTerm(pod.Labels))
+	}
+	for _, bound := range c.Pods {
+		add(bound.Pod)
+	}
+	for _, daemonSet := range c.DaemonSets {
+		add(daemonSet.Pod)
+	}
+	for namespace, set := range labels {
+		namespaces.Insert(ast.StringTerm(namespace), ast.NewTerm(set))
+	}
+	return namespaces
+}
