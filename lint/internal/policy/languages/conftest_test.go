@@ -59,7 +59,8 @@ func TestConftest(t *testing.T) {
 			want: []string{"error conftest/team.b/deny front: b"}},
 		{name: "all namespaces", files: twoPackages, change: func(o *policy.Options) { o.Namespaces = []string{"*"} },
 			want: []string{"error conftest/main/deny front: a", "error conftest/team.b/deny front: b"}},
-		{name: "Rego v0 with the keywords of v1", files: files{"policy/p.rego": "package main\nimport future.keywords\ndeny contains \"old\" if re_match(`^f`, input.metadata.name)"},
+		{name: "Rego v0 with the keywords of v1", files: files{
+			"policy/p.rego": "package main\nimport future.keywords\ndeny contains \"old\" if re_match(`^f`, input.metadata.name)"},
 			want: []string{"error conftest/main/deny front: old"}},
 		{name: "data in a subdirectory",
 			files:  files{"policy/p.rego": "package main\ndeny contains data.eu.teams[0] if input.spec", "data/eu/teams/t.yaml": "[a]"},

@@ -301,11 +301,16 @@ func TestLinkOutOfPolicyDirectoryIsRefused(t *testing.T) {
 
 func TestFailingRuleIsReportedOnce(t *testing.T) {
 	for body, want := range map[string]string{
-		`findings contains "text"`:                        `it gave "text", but a finding must be an object whose "message" is a string`,
-		`findings contains {"message": "m", "path": "a"}`: `it gave {"message": "m", "path": "a"}, but a finding's "path" must be a list of keys and indices`,
-		`findings contains {"message": "m", "pth": []}`:   `it gave {"message": "m", "pth": []}, but a finding has no key "pth"; use message, path, label and severity`,
-		`findings := true`:                                `its result is true, which is not a set; write "findings contains ... if"`,
-		"x := n if some n in [1, 2]\nfindings contains x": `policy/r.rego:2:1: rule data.speclint.rules.mine.x produced conflicting values: 1 at policy/r.rego:2 2 at policy/r.rego:2`,
+		`findings contains "text"`: `it gave "text", ` +
+			`but a finding must be an object whose "message" is a string`,
+		`findings contains {"message": "m", "path": "a"}`: `it gave {"message": "m", "path": "a"}, ` +
+			`but a finding's "path" must be a list of keys and indices`,
+		`findings contains {"message": "m", "pth": []}`: `it gave {"message": "m", "pth": []}, ` +
+			`but a finding has no key "pth"; use message, path, label and severity`,
+		`findings := true`: `its result is true, which is not a set; ` +
+			`write "findings contains ... if"`,
+		"x := n if some n in [1, 2]\nfindings contains x": `policy/r.rego:2:1: rule data.speclint.rules.mine.x ` +
+			`produced conflicting values: 1 at policy/r.rego:2 2 at policy/r.rego:2`,
 	} {
 		expect(t, mustLoad(t, rule(body).options(t)), policy.Input{Objects: objects(t, shop)},
 			"error policy-failed web: rule mine could not be run: "+want)

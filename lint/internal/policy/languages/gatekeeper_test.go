@@ -83,7 +83,8 @@ func TestGatekeeperPolicyThatIsNotRun(t *testing.T) {
 	sound := echoPolicy("1", "{}")["policy/g.yaml"]
 	template, constraint, _ := strings.Cut(sound, "---\n")
 	for text, want := range map[string]string{
-		strings.Replace(sound, "engine: Rego", "engine: Other", 1): "warning policy-not-run policy/g.yaml:3:18: the template for Echo is not run: it has no Rego, and speclint does not evaluate CEL",
+		strings.Replace(sound, "engine: Rego", "engine: Other", 1): "warning policy-not-run policy/g.yaml:3:18: " +
+			"the template for Echo is not run: it has no Rego, and speclint does not evaluate CEL",
 		template:   "note policy-not-run policy/g.yaml:3:18: the template for Echo is not run: no constraint is of that kind",
 		constraint: "warning policy-not-run policy/g.yaml:3:18: the constraint c is not run: no template among the policies defines Echo",
 	} {
@@ -98,13 +99,19 @@ func TestPoliciesThatWouldPassInSilence(t *testing.T) {
 		all["policy/other.yaml"] = "apiVersion: " + apiVersion + "\nkind: " + kind + "\nmetadata: {name: x}"
 		return all
 	}
-	for want, written := range map[string]files{
-		`policy/g.yaml:22:57: the template for Echo has no parameter "prots"; did you mean ports?`:         echoPolicy("1", "{"+nothing+", parameters: {prots: 1}}"),
-		`policy/g.yaml:22:65: the template for Echo has no parameter "size"; it has protocol`:              echoPolicy("1", "{"+nothing+", parameters: {ports: [{size: 1}]}}"),
-		"policy/other.yaml:3:18: the ClusterPolicy x is not run: speclint evaluates only Rego":             beside("kyverno.io/v1", "ClusterPolicy"),
-		"policy/other.yaml:3:18: the ValidatingAdmissionPolicy x is not run: speclint evaluates only Rego": beside("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"),
+	for _, test := range []struct {
+		written files
+		want    string
+	}{
+		{echoPolicy("1", "{"+nothing+", parameters: {prots: 1}}"),
+			`policy/g.yaml:22:57: the template for Echo has no parameter "prots"; did you mean ports?`},
+		{echoPolicy("1", "{"+nothing+", parameters: {ports: [{size: 1}]}}"),
+			`policy/g.yaml:22:65: the template for Echo has no parameter "size"; it has protocol`},
+		{beside("kyverno.io/v1", "ClusterPolicy"), "policy/other.yaml:3:18: the ClusterPolicy x is not run: speclint evaluates only Rego"},
+		{beside("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"),
+			"policy/other.yaml:3:18: the ValidatingAdmissionPolicy x is not run: speclint evaluates only Rego"},
 	} {
-		expect(t, mustLoad(t, written.options(t)), policy.Input{Objects: objects(t, shop)}, "warning policy-not-run "+want)
+		expect(t, mustLoad(t, test.written.options(t)), policy.Input{Objects: objects(t, shop)}, "warning policy-not-run "+test.want)
 	}
 }
 
