@@ -379,3 +379,45 @@ func mustLoad(t testing.TB, opts policy.Options) *policy.Engine {
 	}
 	return e
 }
+
+func TestParameterisedTest(t *testing.T) {
+	results, err := Test(t.Context(), files{"policy/p_test.rego": `package p_test
+test_small[name] if {
+	some name, n in {"one": 1, "ten": 10, "two": 2}
+	print(n)
+	n < 5
+}
+test_grid[x][y] if {
+	some x in ["a"]
+	some y in [1, 2]
+	y == 2
+}
+test_none[name] if {
+	some name in []
+}
+group.test_nested if false
+`}.options(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var got []string
+	for _, r := range results {
+		got = append(got, fmt.Sprintf("%d %s %q %v", r.At.Line, r.Name, r.Failure, r.Output))
+	}
+	want := []string{
+		`2 test_small["one"] "" [1]`,
+		`5 test_small["ten"] "not true: n < 5" [10]`,
+		`2 test_small["two"] "" [2]`,
+		`10 test_grid["a"][1] "not true: y == 2" []`,
+		`7 test_grid["a"][2] "" []`,
+		`13 test_none "not true: some name in []" []`,
+		`15 group.test_nested "not true: false" []`,
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got\n%s", strings.Join(got, "\n"))
+	}
+	_, err = Test(t.Context(), files{"policy/p_test.rego": "package p_test\ntest_clock if time.now_ns()"}.options(t))
+	if err == nil || !strings.Contains(err.Error(), "a policy may not call time.now_ns") {
+		t.Errorf("a test that reads the clock gave %v", err)
+	}
+}

@@ -46,10 +46,7 @@ func builtinRego(t *testing.T) map[string][]byte {
 func TestBuiltinRegoCompilesStrictlyAndPassesItsTests(t *testing.T) {
 	l := mustLoad(t, catalog.Recommended)
 	modules := builtinModules(t)
-	tests, err := findTests(modules)
-	if err != nil {
-		t.Fatal(err)
-	}
+	tests := findTests(modules)
 	p, err := compile(newCompiler(nil).WithStrict(true).SetErrorLimit(0).WithEnablePrintStatements(true), modules)
 	if err != nil {
 		t.Fatal(err)

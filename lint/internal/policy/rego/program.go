@@ -66,28 +66,32 @@ func newCompiler(further Functions) *ast.Compiler {
 }
 
 func compile(compiler *ast.Compiler, modules []*ast.Module) (*Program, error) {
-	byFile := make(map[string]*ast.Module, len(modules))
-	for _, m := range modules {
-		name := m.Package.Location.File
-		for byFile[name] != nil { // a Gatekeeper template holds several modules in one file
-			name += "'"
-		}
-		byFile[name] = m
-	}
-	compiler.Compile(byFile)
+	compiler.Compile(byFile(modules))
 	if compiler.Failed() {
 		return nil, explain(compiler.Errors)
 	}
 	return &Program{compiler: compiler}, nil
 }
 
+func byFile(modules []*ast.Module) map[string]*ast.Module {
+	named := make(map[string]*ast.Module, len(modules))
+	for _, m := range modules {
+		name := m.Package.Location.File
+		for named[name] != nil { // a Gatekeeper template holds several modules in one file
+			name += "'"
+		}
+		named[name] = m
+	}
+	return named
+}
+
 // compilePolicies compiles users' modules with the library that they use, and with further functions.
-func compilePolicies(modules []*ast.Module, functions Functions, keepPrints bool) (*Program, error) {
+func compilePolicies(modules []*ast.Module, functions Functions) (*Program, error) {
 	modules, err := withLibrary(modules)
 	if err != nil {
 		return nil, err
 	}
-	p, err := compile(newCompiler(functions).WithEnablePrintStatements(keepPrints), modules)
+	p, err := compile(newCompiler(functions), modules)
 	if err == nil {
 		p.functions = functions
 	}

@@ -53,7 +53,7 @@ func Load(loader *policy.Loader, functions Functions) (*Language, error) {
 	if len(l.Modules) == 0 {
 		return l, nil
 	}
-	if l.Program, err = compilePolicies(l.Modules, functions, false); err != nil {
+	if l.Program, err = compilePolicies(l.Modules, functions); err != nil {
 		return nil, err
 	}
 	compiled := l.Program.compiler.Modules
