@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/speclint/speclint/cmd/speclint/internal/report"
 	"github.com/speclint/speclint/cmd/speclint/internal/term"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -48,7 +47,7 @@ func runRender(ctx context.Context, s *session) error {
 func (s *session) reportProblems(units []*manifest.Unit) (err error) {
 	for _, unit := range units {
 		for _, problem := range unit.Problems {
-			s.warn("%s", term.Escape(fmt.Sprintf("%s: %s [%s]", report.Position(problem.At), problem.Message, problem.Rule)))
+			s.warn("%s", term.Escape(fmt.Sprintf("%s: %s [%s]", problem.At.Position(), problem.Message, problem.Rule)))
 			if problem.Rule == manifest.RenderFailed {
 				err = errFindings
 			}

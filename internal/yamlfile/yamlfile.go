@@ -50,8 +50,9 @@ type Span struct {
 	EndColumn int    `json:"endColumn,omitempty"`
 }
 
-// String writes the start of the span as editors read it: file:line:column, as far as those are known.
-func (s Span) String() string {
+// Position writes the start of the span as editors read it: file:line:column, as far as those are known.
+// It is not called String, since findings and edits embed a Span and would then print as nothing else.
+func (s Span) Position() string {
 	switch {
 	case s.Line == 0:
 		return s.File
@@ -61,9 +62,6 @@ func (s Span) String() string {
 	return fmt.Sprintf("%s:%d:%d", s.File, s.Line, s.Column)
 }
 
-// Position is String.
-func (s Span) Position() string { return s.String() }
-
 // An Error is a fault in a file. Line is 0 if the fault is the whole file's.
 type Error struct {
 	Span
@@ -72,7 +70,7 @@ type Error struct {
 	Path []string
 }
 
-func (e *Error) Error() string { return e.Span.String() + ": " + e.Cause }
+func (e *Error) Error() string { return e.Span.Position() + ": " + e.Cause }
 
 // FileError returns the error of a fault that is a whole file's.
 func FileError(name, cause string) error { return &Error{Span: Span{File: name}, Cause: cause} }

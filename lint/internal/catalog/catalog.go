@@ -51,7 +51,7 @@ func (c *Catalog) Define(r *Rule) error {
 		if other.Source.File == "" {
 			return fault.ErrorAt(r.Source, "%s is the ID of a built-in rule; give this one another", r.ID)
 		}
-		return fault.ErrorAt(r.Source, "rule %s is already defined at %s", r.ID, fault.Position(other.Source))
+		return fault.ErrorAt(r.Source, "rule %s is already defined at %s", r.ID, other.Source.Position())
 	}
 	r.Title = cmp.Or(r.Title, r.ID)
 	r.Category = cmp.Or(r.Category, "policy")

@@ -4,12 +4,8 @@ import (
 	"cmp"
 	"fmt"
 
-	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/manifest"
 )
-
-// Position writes a span as editors read it: file:line:column, as far as those are known.
-func Position(at manifest.Span) string { return yamlfile.Span(at).Position() }
 
 // ErrorAt formats an error that starts with a position, if the span has a file.
 func ErrorAt(at manifest.Span, format string, args ...any) error {
@@ -17,7 +13,7 @@ func ErrorAt(at manifest.Span, format string, args ...any) error {
 	if at.File == "" {
 		return err
 	}
-	return fmt.Errorf("%s: %w", Position(at), err)
+	return fmt.Errorf("%s: %w", at.Position(), err)
 }
 
 // CompareSpans orders spans by file, line and column.

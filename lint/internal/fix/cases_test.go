@@ -82,7 +82,8 @@ func TestEveryFixOfTheCasesWorks(t *testing.T) {
 				unfixed = append(unfixed, name)
 			}
 			if !*update && slices.Contains(listed, name) != (len(advice.Fixes) == 0) {
-				t.Errorf("%s has %d fixes, which %s does not expect; if that is right, run with -update", name, len(advice.Fixes), unfixableFile)
+				t.Errorf("%s has %d fixes, which %s does not expect; if that is right, run with -update",
+					name, len(advice.Fixes), unfixableFile)
 			}
 			for j, fix := range advice.Fixes {
 				withEdits += min(1, len(fix.Edits))
@@ -109,7 +110,7 @@ func applied(c cases.Case, fix finding.Fix, d edited) cases.Case {
 	if len(fix.Edits) > 0 {
 		var edits []yamlfile.Edit
 		for _, edit := range fix.Edits {
-			edits = append(edits, yamlfile.Edit{Span: yamlfile.Span(edit.Span), Text: edit.Text})
+			edits = append(edits, yamlfile.Edit{Span: edit.Span, Text: edit.Text})
 		}
 		c.App = string(must(yamlfile.Apply([]byte(c.App), edits)))
 		return c

@@ -35,7 +35,7 @@ func GroupOf(d yamlfile.Document) string {
 }
 
 // NameSpan returns where the object in a document has its name.
-func NameSpan(d yamlfile.Document) manifest.Span { return manifest.Span(d.Locate("metadata", "name")) }
+func NameSpan(d yamlfile.Document) manifest.Span { return d.Locate("metadata", "name") }
 
 func (r reader) sources(ctx context.Context, paths []string) (*Sources, error) {
 	found := &Sources{Samples: map[string][]byte{}}

@@ -93,7 +93,7 @@ func (s *junitSuite) add(c junitCase) {
 
 func junitCaseOf(f *finding.Finding, failOn finding.Severity) junitCase {
 	c := junitCase{Name: term.Escape(f.Rule + ": " + f.Headline()), File: term.Escape(f.File), Line: f.Line}
-	text := term.Escape(Position(f.Span)) + ": " + string(f.Severity) + ": " + describe(f, fromDir)
+	text := term.Escape(f.Position()) + ": " + string(f.Severity) + ": " + describe(f, fromDir)
 	if failOn != "" && f.Severity.AtLeast(failOn) {
 		c.Failure = &junitFailure{Type: string(f.Severity), Message: term.Escape(f.Message), Text: text}
 	} else {

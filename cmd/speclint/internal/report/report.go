@@ -112,9 +112,6 @@ func mostSevereFirst(findings []finding.Finding) []finding.Finding {
 	})
 }
 
-// Position writes a span as editors read it: file:line:column.
-func Position(span manifest.Span) string { return yamlfile.Span(span).Position() }
-
 // details returns a finding's details, and where it arose if its files do not make that plain.
 func details(f *finding.Finding) []string {
 	lines := slices.Clone(f.Details)
@@ -158,7 +155,7 @@ func describe(f *finding.Finding, name func(file string) string) string {
 	lines := []string{f.Message}
 	for _, related := range f.Related {
 		related.File = name(related.File)
-		lines = append(lines, strings.TrimSuffix(Position(related.Span)+": "+related.Message, ": "))
+		lines = append(lines, strings.TrimSuffix(related.Position()+": "+related.Message, ": "))
 	}
 	lines = slices.Concat(lines, details(f), fixes(f))
 	for i, line := range lines {

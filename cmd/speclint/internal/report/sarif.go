@@ -149,7 +149,7 @@ func (r *Run) sarifResult(f *finding.Finding, ruleIndex int) sarifResult {
 		result.Related = append(result.Related, r.sarifLocation(i+1, related.Span, related.Message))
 		// GitHub shows a related location only where the message links to it.
 		related.File = r.fromRoot(related.File)
-		link := fmt.Sprintf("[%s](%d)", bracketed.Replace(sarifPlain(Position(related.Span))), i+1)
+		link := fmt.Sprintf("[%s](%d)", bracketed.Replace(sarifPlain(related.Position())), i+1)
 		lines = append(lines, strings.TrimSuffix(link+": "+sarifLiteral(related.Message), ": "))
 	}
 	for _, line := range slices.Concat(details(f), fixes(f)) {

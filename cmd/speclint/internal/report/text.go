@@ -129,13 +129,13 @@ func snippets(marks []mark) [][]mark {
 
 // snippet prints marks of one file, under the position of the first.
 func (t *text) snippet(arrow string, marks []mark) {
-	t.framed(arrow, term.Escape(Position(marks[0].Span)))
+	t.framed(arrow, term.Escape(marks[0].Position()))
 	previous, shown := 0, ""
 	for _, m := range marks {
 		line, ok := t.line(m.File, m.Line)
 		if !ok {
 			if m.label != "" {
-				t.remark(term.Escape(Position(m.Span) + ": " + m.label))
+				t.remark(term.Escape(m.Position() + ": " + m.label))
 			}
 			continue
 		}

@@ -58,7 +58,7 @@ func (l *Language) load(loader *policy.Loader) error {
 	for _, t := range templates {
 		if other := byKind[t.kind()]; other != nil {
 			return fault.ErrorAt(policy.NameSpan(t.Document),
-				"a template for %s is already defined at %s", t.kind(), fault.Position(policy.NameSpan(other.Document)))
+				"a template for %s is already defined at %s", t.kind(), policy.NameSpan(other.Document).Position())
 		}
 		byKind[t.kind()] = t
 	}
@@ -125,7 +125,7 @@ func enforcement(d yamlfile.Document) (finding.Severity, error) {
 		return severity, nil
 	}
 	if action != "scoped" {
-		return "", fault.ErrorAt(manifest.Span(d.Locate("spec", "enforcementAction")),
+		return "", fault.ErrorAt(d.Locate("spec", "enforcementAction"),
 			"enforcementAction is %q; use deny, warn, dryrun or scoped", action)
 	}
 	strongest := finding.Note

@@ -89,7 +89,7 @@ func describeFault(e *policy.Engine, f fault.Fault) string {
 		rule, _ := e.Catalog.Rule(f.Rule)
 		f.Severity = rule.Severity
 	}
-	where := fault.Position(f.Causes[0].At)
+	where := f.Causes[0].At.Position()
 	if f.Object != nil {
 		where = strings.TrimSuffix(f.Object.Name+" "+f.Causes[0].Path.String(), " kind")
 	}
@@ -355,7 +355,7 @@ todo_test_later if false
 	}
 	var got []string
 	for _, r := range results {
-		got = append(got, fmt.Sprintf("%s %s %q %t %v", fault.Position(r.At), r.Name, r.Failure, r.Skipped, r.Output))
+		got = append(got, fmt.Sprintf("%s %s %q %t %v", r.At.Position(), r.Name, r.Failure, r.Skipped, r.Output))
 	}
 	want := []string{
 		`policy/cap_test.rego:3:1 test_default_parameter "" false []`,

@@ -57,7 +57,7 @@ func TestBuiltinRegoCompilesStrictlyAndPassesItsTests(t *testing.T) {
 	results := l.runTests(t.Context(), p, tests, time.Minute)
 	for _, result := range results {
 		if result.Failure != "" || result.Skipped {
-			t.Errorf("%s: %s: %s %s", fault.Position(result.At), result.Name, result.Failure, strings.Join(result.Output, "\n"))
+			t.Errorf("%s: %s: %s %s", result.At.Position(), result.Name, result.Failure, strings.Join(result.Output, "\n"))
 		}
 	}
 	for _, r := range l.catalog.Rules() {
@@ -128,7 +128,7 @@ func TestBuiltinRegoNeedsNoReordering(t *testing.T) {
 	for file, reordered := range rewritten(append(slices.Clone(rewriteStages), ast.StageCheckSafetyRuleBodies)) {
 		for i, rule := range reordered.Rules {
 			if !rule.Equal(asWritten[file].Rules[i]) {
-				t.Errorf("%s: put the expressions in this order: %v", fault.Position(SpanOf(rule.Location)), rule)
+				t.Errorf("%s: put the expressions in this order: %v", SpanOf(rule.Location).Position(), rule)
 			}
 		}
 	}
