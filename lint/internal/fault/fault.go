@@ -21,6 +21,8 @@ type Fault struct {
 	Details   []string
 	// Causes are in order of preference as the primary location, among those of one layer.
 	Causes []Cause
+	// Suggestions are the ways to clear the fault, the best first. The faults of the scenarios have none.
+	Suggestions []Suggestion
 }
 
 // A Cause is a field of a linted object, or else a place in the inventory, that has a part in a fault.
@@ -30,4 +32,21 @@ type Cause struct {
 	// At is set in place of Object and Path.
 	At    manifest.Span
 	Label string
+}
+
+// A Suggestion is a change of fields that the check which found a fault expects to clear it. It is offered as a fix only
+// once package fix has made the change in a copy, and has seen the fault go.
+type Suggestion struct {
+	// Text says what to do, such as "set imagePullPolicy: Always".
+	Text    string
+	Changes []Change
+	// Automatic is set if --fix may make the change without asking, because it is surely what the author meant.
+	Automatic bool
+}
+
+// A Change gives a field of a linted object a new value. A nil Value removes the field.
+type Change struct {
+	Object *manifest.Object
+	Path   manifest.Path
+	Value  any
 }
