@@ -13,6 +13,7 @@ import (
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/policy"
 	"github.com/speclint/speclint/lint/internal/scenario"
+	"github.com/speclint/speclint/lint/internal/upgrade"
 	"github.com/speclint/speclint/lint/internal/workload"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -26,6 +27,8 @@ type result struct {
 	previous     *workload.Set
 	policyFaults []fault.Fault
 	entries      []*entry
+	// updates has the earlier revision's object for each object that would be sent as an update.
+	updates upgrade.Pairs
 	// crashed marks a job that was cut short, so that the lack of a finding says nothing.
 	crashed bool
 }
@@ -58,7 +61,7 @@ func (l *linter) lint(ctx context.Context, j *job) (r *result, err error) {
 
 // check finds a job's faults. before is the result of the job's previous revision, if there is one.
 func (l *linter) check(ctx context.Context, j *job, before *result) (*result, error) {
-	r := &result{job: j}
+	r := &result{job: j, updates: l.updatesOf(j)}
 	for _, unit := range j.units {
 		for _, problem := range unit.Problems {
 			l.addProblem(r, unit, problem)

@@ -25,7 +25,7 @@ func summarize(results []*result, skipped []manifest.Skip) *Report {
 			summary.Clusters = append(summary.Clusters, r.describeCluster())
 		}
 		if r.run != nil {
-			report.Workloads = append(report.Workloads, r.table(r.run)...)
+			report.Workloads = append(report.Workloads, r.workloads()...)
 			summary.Skipped = append(summary.Skipped, unplaced(r.run)...)
 		}
 	}

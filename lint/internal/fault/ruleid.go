@@ -4,6 +4,7 @@ package fault
 // The rules that rendering reports are in package manifest.
 const (
 	// From admission.
+	ImmutableField   = "immutable-field"
 	InvalidManifest  = "invalid-manifest"
 	LimitRange       = "limit-range"
 	MissingReference = "missing-reference"
