@@ -30,9 +30,12 @@ func (r *run) callFunction(dot trace.Value, name *parse.IdentifierNode, given op
 	if name.Ident == "and" || name.Ident == "or" {
 		return r.shortCircuit(dot, name.Ident, given)
 	}
-	f := functions()[name.Ident]
+	f := r.function(name.Ident)
 	args := r.arguments(dot, given)
 	r.offset, r.calling = int(name.Pos), name.Ident
+	if result, unknown := r.unknownResult(name.Ident, args); unknown {
+		return result
+	}
 	if f.native != nil {
 		r.checkCount(len(args), f.least, f.most)
 		return f.native(r, args)
@@ -65,7 +68,7 @@ func (r *run) shortCircuit(dot trace.Value, name string, given operands) trace.V
 	var v trace.Value
 	for _, word := range given.words {
 		v = r.eval(dot, word, operands{})
-		if truth(v.Data) == (name == "or") {
+		if truth(v.Data) == (name == "or") || r.isUnknown(v.Data) {
 			return v
 		}
 	}

@@ -140,9 +140,12 @@ func (r *run) fields(dot, from trace.Value, word parse.Node, names []string, giv
 			data, start = orNull(from.Data), i+1
 			continue
 		}
+		r.offset = at.Offset
+		if placeholder, unknown := r.strictMember(data, names[:i+1]); unknown {
+			return placeholder
+		}
 		next, ok := member(data, name)
 		if !ok || operands.count() > 0 {
-			r.offset = at.Offset
 			r.unreadable(r.Field(data, from, names[start:i], at), word, names[:i], name, ok)
 		}
 		data = orNull(next)

@@ -150,7 +150,8 @@ func (r *run) format(data any) string {
 func (r *run) branch(dot trace.Value, node *parse.BranchNode) jump {
 	mark := len(r.vars)
 	body := node.ElseList
-	if v := r.pipeline(dot, node.Pipe); truth(v.Data) {
+	v := r.knownOrEmpty(r.pipeline(dot, node.Pipe))
+	if truth(v.Data) {
 		body = node.List
 		if node.NodeType == parse.NodeWith {
 			dot = v
@@ -163,7 +164,7 @@ func (r *run) branch(dot trace.Value, node *parse.BranchNode) jump {
 
 func (r *run) loop(dot trace.Value, node *parse.RangeNode) jump {
 	outer := len(r.vars)
-	over := r.pipeline(dot, node.Pipe)
+	over := r.knownOrEmpty(r.pipeline(dot, node.Pipe))
 	if _, counts := integer(over.Data); counts && len(node.Pipe.Decl) > 1 {
 		r.fail(Broken, "a range over a number takes one variable, not two")
 	}
@@ -278,7 +279,7 @@ func (r *run) parseString(source *trace.Source) parsing {
 		return parsed
 	}
 	r.spend(len(source.Text) / 8)
-	parsed = parseSource(source)
+	parsed = parseWith(source, r.functionNames())
 	if parsed.err != nil {
 		r.blame(source.From, parsed.err.Cause, "tpl cannot parse its text: %s", parsed.err.Message)
 	}

@@ -42,7 +42,10 @@ const (
 	bodyName = "\x00body"
 )
 
-func parseSource(source *trace.Source) parsing {
+func parseSource(source *trace.Source) parsing { return parseWith(source, functionNames()) }
+
+// parseWith parses a source that may call the given functions.
+func parseWith(source *trace.Source, functions map[string]any) parsing {
 	actions := strings.Count(source.Text, "{{")
 	if actions == 0 {
 		return parsing{}
@@ -52,7 +55,7 @@ func parseSource(source *trace.Source) parsing {
 		return parsing{err: &Error{Cause: OverLimit, Message: message, At: trace.Pos{Source: source}}}
 	}
 	trees := map[string]*parse.Tree{}
-	body, err := parse.New(bodyName).Parse(source.Text, "", "", trees, functionNames())
+	body, err := parse.New(bodyName).Parse(source.Text, "", "", trees, functions)
 	if err != nil {
 		return parsing{err: syntaxError(source, err)}
 	}

@@ -136,6 +136,8 @@ type run struct {
 	// fileName seeds random, so that a change to one file leaves the others as they were.
 	fileName string
 	random   *rand.Rand
+	// helmfile is set if the template is helmfile's, and not a chart's.
+	helmfile *helmfileRun
 
 	frame
 	// callers are the actions that included the running template, the outermost first.
