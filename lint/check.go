@@ -108,6 +108,9 @@ func (l *linter) place(ctx context.Context, r, before *result) error {
 	if err := r.run.Simulate(ctx, opts); err != nil {
 		return err
 	}
+	if err := r.run.FindAssumptions(ctx, opts); err != nil {
+		return err
+	}
 	r.previous = opts.Previous
 	for i, f := range r.run.Faults {
 		l.addFault(r, foundFault{Fault: f.Fault, simulated: &r.run.Faults[i]})
@@ -157,6 +160,9 @@ func (l *linter) severity(f foundFault, assumed bool) finding.Severity {
 
 func (l *linter) addFault(r *result, f foundFault) {
 	f.Severity = l.severity(f, r.inventory == nil)
+	if l.Strict && f.Unchecked {
+		f.Severity = finding.Error
+	}
 	if f.Severity == "" {
 		return
 	}

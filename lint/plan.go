@@ -81,6 +81,9 @@ func Plan(ctx context.Context, units []*manifest.Unit, opts Options) (*PlanRepor
 		if err := run.Simulate(ctx, scenario.Options{Layout: true}); err != nil {
 			return Layout{}, err
 		}
+		if err := run.FindAssumptions(ctx, scenario.Options{}); err != nil {
+			return Layout{}, err
+		}
 		return j.layout(run), nil
 	})
 	if err != nil {

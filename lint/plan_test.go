@@ -32,5 +32,5 @@ func TestPlan(t *testing.T) {
 	if reason := layout.Pending[0].Reason; !strings.Contains(reason, "anti-affinity") {
 		t.Errorf("pods are pending because %q, want the anti-affinity", reason)
 	}
-	equal(t, "the outcomes", fmt.Sprint(layout.Workloads[0].Outcomes), "[{install always 3 5 []}]")
+	equal(t, "the outcomes", fmt.Sprint(layout.Workloads[0].Outcomes), "[{install always 3 5 [] []}]")
 }

@@ -63,8 +63,10 @@ type Cluster struct {
 // A Workload is a row of the table of workloads by scenarios.
 type Workload struct {
 	Object finding.Object `json:"object"`
-	Unit   string         `json:"unit"`
-	Target string         `json:"target,omitempty"`
+	// Pods names the group of pods, for a custom resource that makes several.
+	Pods   string `json:"pods,omitempty"`
+	Unit   string `json:"unit"`
+	Target string `json:"target,omitempty"`
 	// Outcomes has an entry for each scenario that was played, in the order of finding.Scenarios.
 	Outcomes []Outcome `json:"outcomes,omitempty"`
 	// Unplaced says why the checker left the workload out.
@@ -80,4 +82,6 @@ type Outcome struct {
 	Want int `json:"want"`
 	// Steps lead to the failure of a Possible verdict. Only Plan gives them.
 	Steps []string `json:"steps,omitempty"`
+	// Assumes has a sentence for each thing that was taken to be true, and without which the verdict could differ.
+	Assumes []string `json:"assumes,omitempty"`
 }

@@ -71,7 +71,7 @@ func (j *job) table(run *checker.Result) []Workload {
 	outcomes := map[*workload.Workload][]Outcome{}
 	for _, o := range run.Outcomes {
 		outcomes[o.Workload] = append(outcomes[o.Workload],
-			Outcome{Scenario: o.Scenario, Verdict: o.Verdict, Fit: o.Fit, Want: o.Want, Steps: o.Steps})
+			Outcome{Scenario: o.Scenario, Verdict: o.Verdict, Fit: o.Fit, Want: o.Want, Steps: o.Steps, Assumes: o.Assumes})
 	}
 	rows, order := make([]Workload, len(run.Set.Workloads)), finding.Scenarios()
 	for i, w := range run.Set.Workloads {
@@ -80,6 +80,7 @@ func (j *job) table(run *checker.Result) []Workload {
 		})
 		rows[i] = Workload{
 			Object: j.describe(w.Object), Unit: j.unitOf[w.Object].Name, Target: j.target, Outcomes: outcomes[w], Unplaced: w.Unplaced,
+			Pods: w.Group,
 		}
 	}
 	return rows
@@ -96,9 +97,9 @@ func unplaced(run *checker.Result) []manifest.Skip {
 		}
 	}
 	for _, f := range run.Set.Faults {
-		if f.Rule == fault.NotChecked && !left[f.Object] {
+		if f.Rule == fault.NotChecked && (f.Unchecked || !left[f.Object]) {
 			reason := fmt.Sprintf("%s/%s: %s", f.Object.Kind, f.Object.Name, f.Message)
-			skips = append(skips, manifest.Skip{Path: f.Object.File, Reason: reason})
+			skips = append(skips, manifest.Skip{Path: f.Object.File, Reason: reason, Unchecked: f.Unchecked})
 		}
 	}
 	return skips

@@ -2,6 +2,7 @@
 package checker
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -49,7 +50,8 @@ func (in Input) DefaultNamespace() func(*manifest.Object) string {
 func (in Input) Admit() *Result {
 	set := workload.Build(in.Objects, in.Cluster,
 		workload.Options{Namespace: in.DefaultNamespace(), Mappings: in.Mappings, MaxReplicas: in.MaxReplicas})
-	result := &Result{Set: set, Objects: len(in.Objects), Cluster: in.Cluster, simulator: in.simulator, steps: in.Steps}
+	result := &Result{Set: set, Objects: len(in.Objects), Cluster: cmp.Or(set.Cluster, in.Cluster), simulator: in.simulator,
+		steps: in.Steps}
 	if in.Cluster == nil {
 		var pods []*cluster.Pod
 		for _, placed := range result.Placed() {

@@ -28,6 +28,9 @@ type Cluster struct {
 	SystemPrioritiesNeedQuota bool
 	Sidecars                  []Sidecar
 
+	// Guesses are the sizes of nodes that rest on a setting which the inventory does not state.
+	Guesses []Guess
+
 	Nodes []Node
 	Pools []*Pool
 	// Pods are bound to Nodes and have not finished. They include the pods of DaemonSets, where a dump lists them.
@@ -58,4 +61,12 @@ type Sidecar struct {
 	NamespaceLabels, PodLabels map[string]string
 	Resources                  corev1.ResourceRequirements
 	At                         manifest.Span
+}
+
+// A Guess says that the nodes of a pool that have the Taken resources may really have the Other.
+type Guess struct {
+	Pool         string
+	Taken, Other Resources
+	// Text says what is assumed, in a sentence.
+	Text string
 }

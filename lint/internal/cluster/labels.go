@@ -27,3 +27,8 @@ func BetaLabels() map[string]string {
 func IsFargate(labels map[string]string) bool {
 	return labels[ComputeTypeLabel] == "fargate"
 }
+
+// FargateTaint returns the taint that every Fargate node has.
+func FargateTaint() corev1.Taint {
+	return corev1.Taint{Key: ComputeTypeLabel, Value: "fargate", Effect: corev1.TaintEffectNoSchedule}
+}

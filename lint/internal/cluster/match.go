@@ -70,3 +70,9 @@ func (c *Cluster) Zones() []string {
 	delete(zones, "")
 	return slices.Sorted(maps.Keys(zones))
 }
+
+// FargateToleration returns the index of the pod's first toleration of Fargate's taint, or -1.
+func (p *Pod) FargateToleration() int {
+	taint := FargateTaint()
+	return slices.IndexFunc(p.Spec.Tolerations, func(t corev1.Toleration) bool { return t.ToleratesTaint(klog.Logger{}, &taint, false) })
+}

@@ -90,3 +90,9 @@ func RoughKey(amounts Resources) string {
 	}
 	return amounts.Key()
 }
+
+// Prefixes of the resources that stand for devices and for volume attachments, which the scheduler counts by other means.
+const (
+	DevicePrefix     = "deviceclass.resource.kubernetes.io/"
+	AttachmentPrefix = corev1.ResourceAttachableVolumesPrefix + "csi-"
+)

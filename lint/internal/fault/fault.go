@@ -19,6 +19,8 @@ type Fault struct {
 	Event     string
 	Fit, Want *int
 	Details   []string
+	// Unchecked marks a NotChecked fault that is an error under --strict.
+	Unchecked bool
 	// Causes are in order of preference as the primary location, among those of one layer.
 	Causes []Cause
 	// Suggestions are the ways to clear the fault, the best first. The faults of the scenarios have none.

@@ -66,6 +66,7 @@ func (p *problem) relatedObjects() map[*manifest.Object]bool {
 	for _, w := range p.current.run.Placed() {
 		if w == own || objects[w.Object] || w.Controller == workload.DaemonSet || selects(w, own) || selects(own, w) {
 			objects[w.Object], objects[w.ReplicasCause.Object], objects[w.Field("").Object] = true, true, true
+			objects[w.Parent] = true
 		}
 	}
 	return objects

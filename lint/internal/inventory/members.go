@@ -131,6 +131,10 @@ func (b *builder) addDeclaredNodes(p *declaredPool, owner *cluster.Pool) error {
 	if err := source.CheckNodeCount(len(b.Nodes)+len(b.dumped)+min(p.Size(), b.maxNodes+1), b.maxNodes, p.pool.CountAt); err != nil {
 		return err
 	}
+	if guess, ok := p.Guess(); ok {
+		guess.Pool = owner.Name
+		b.Guesses = append(b.Guesses, guess)
+	}
 	p.nodes = p.Names
 	if len(p.nodes) == 0 {
 		p.nodes = cluster.NodeNames(p.Name, p.Size())

@@ -1,6 +1,12 @@
 package placement
 
-import corev1 "k8s.io/api/core/v1"
+import (
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/speclint/speclint/lint/internal/cluster"
+)
 
 // A Reason says why a node does not take a pod. Reasons are numbered in the order in which kube-scheduler runs its Filter
 // plugins, so a higher one means that the node passed more of them.
@@ -46,6 +52,10 @@ func (r Refusal) Event() string {
 		return eventWords[r.Reason]
 	case r.Resource == corev1.ResourcePods:
 		return "Too many pods"
+	case strings.HasPrefix(string(r.Resource), cluster.DevicePrefix):
+		return "cannot allocate all claims"
+	case strings.HasPrefix(string(r.Resource), cluster.AttachmentPrefix):
+		return "node(s) exceed max volume count"
 	}
 	return "Insufficient " + string(r.Resource)
 }

@@ -51,7 +51,10 @@ func TestRollout(t *testing.T) {
 			name: "blue-green keeps every old pod", inventory: pools("count: 3"), objects: []any{blueGreen(2, "", apart)},
 			want: []string{"rollout-deadlock web error always 1/2"}, says: "needs room for 2, and 2 more",
 		},
-		{name: "blue-green lets maxUnavailable go", inventory: pools("count: 3"), objects: []any{blueGreen(2, "maxUnavailable: 1", apart)}},
+		{
+			name: "blue-green frees no pod for maxUnavailable", inventory: pools("count: 3"),
+			objects: []any{blueGreen(2, "maxUnavailable: 1", apart)}, want: []string{"rollout-deadlock web error always 1/2"},
+		},
 		{
 			name: "blue-green is bounded without a search", inventory: pools("count: 900"), objects: []any{blueGreen(500, "", apart)},
 			want: []string{"rollout-deadlock web error always 400/500"},

@@ -96,12 +96,12 @@ func (sim *simulation) refusesAll(b *pdb, pdbsOf map[*workloadState][]*pdb) bool
 		}
 		evicted, f.Workload = []*workloadState{w}, w.Workload
 		f.Message = fmt.Sprintf(
-			"selects the pods of %s, as does PodDisruptionBudget/%s, and a pod under two budgets cannot be evicted", w,
-			other.Object.Name)
+			"selects the pods of %s, as does %s, and a pod under two budgets cannot be evicted", w,
+			other.title())
 		f.Event = "This pod has more than one PodDisruptionBudget, which the eviction subresource does not support"
 		f.Causes = []fault.Cause{
-			{Object: b.Object, Path: []string{"spec", "selector"}, Label: "selects the pods"},
-			{Object: other.Object, Path: []string{"spec", "selector"}, Label: "selects them too"},
+			b.selectorCause("selects the pods"),
+			other.selectorCause("selects them too"),
 		}
 	case b.unscalable != nil:
 		f.Details = append(
@@ -110,7 +110,7 @@ func (sim *simulation) refusesAll(b *pdb, pdbsOf map[*workloadState][]*pdb) bool
 				b.unscalable),
 		)
 		f.Causes = append(f.Causes,
-			fault.Cause{Object: b.Object, Path: []string{"spec", "selector"}, Label: "selects " + b.unscalable.String()})
+			b.selectorCause("selects "+b.unscalable.String()))
 	case b.allowed() > 0:
 		return false
 	case b.MinAvailable != nil:
@@ -130,6 +130,9 @@ const evictionRefused = "Cannot evict pod as it would violate the pod's disrupti
 func (b *pdb) fault(w *workloadState, message string) *Fault {
 	f := w.fault(fault.DrainBlocked, finding.Drain, "", message, b.cause())
 	f.Object, f.Budget, f.Event = b.Object, b.Budget, evictionRefused
+	if b.Setting != nil {
+		f.Message = "the PodDisruptionBudget that its operator makes " + message
+	}
 	return f
 }
 

@@ -94,5 +94,24 @@ func (b *pdb) cause() fault.Cause {
 	default:
 		cause.Label = fmt.Sprintf("keeps %d of %s running", b.desired, plural(b.healthy, "pod"))
 	}
+	if b.Setting != nil {
+		return labelled(*b.Setting, "the operator makes a PodDisruptionBudget that %s", cause.Label)
+	}
 	return cause
+}
+
+// title names the PDB in a message.
+func (b *pdb) title() string {
+	if b.Setting != nil {
+		return "the PodDisruptionBudget that is made for " + b.Object.Kind + "/" + b.Object.Name
+	}
+	return "PodDisruptionBudget/" + b.Object.Name
+}
+
+// selectorCause returns the field that decides which pods the PDB selects.
+func (b *pdb) selectorCause(label string) fault.Cause {
+	if b.Setting != nil {
+		return labelled(*b.Setting, "the operator makes a PodDisruptionBudget that %s", label)
+	}
+	return fault.Cause{Object: b.Object, Path: []string{"spec", "selector"}, Label: label}
 }

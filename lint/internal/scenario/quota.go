@@ -197,6 +197,8 @@ func (w *workloadState) noteQuotaDeadlock(room quotaRoom) {
 	lacking := "the surge pod, and maxUnavailable is 0"
 	if w.Strategy.KeepsOld {
 		lacking = "all the new pods beside the old"
+	} else if w.Strategy.SurgesFully {
+		lacking = "the new pods of its largest step"
 	}
 	room.fault(w, fault.RolloutDeadlock, finding.Rollout, room.pods, w.want,
 		fmt.Sprintf("the next rollout will hang: ResourceQuota/%s has no room for %s", room.quota.Name, lacking),

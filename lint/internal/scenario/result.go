@@ -43,6 +43,8 @@ type Outcome struct {
 	Fit, Want int
 	// Steps lead to the failure of a Possible verdict, in words.
 	Steps []string
+	// Assumes is left to the caller, who knows what the inventory does not say.
+	Assumes []string
 }
 
 // A Fault is a fault together with what the search for a fix needs to know about it.

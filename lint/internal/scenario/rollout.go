@@ -67,6 +67,8 @@ func (r rollout) extra() int {
 	switch {
 	case r.Strategy.KeepsOld:
 		return r.want - r.unavailable
+	case r.Strategy.SurgesFully:
+		return scaled(r.Strategy.MaxSurge, r.want, true)
 	case r.unavailable == 0:
 		return 1
 	}
@@ -165,6 +167,8 @@ func (r rollout) moves(moves []placement.Move, cycle *placement.CycleState) []pl
 		return moves
 	case r.Strategy.KeepsOld && old <= r.want-r.unavailable:
 		return moves
+	case r.Strategy.SurgesFully && old+next < r.want+r.surge:
+		return moves
 	case r.Controller == workload.StatefulSet: // by ordinal, which may be on any node
 		return cycle.Removals(moves, r.old)
 	}
@@ -213,7 +217,7 @@ func (r rollout) describe(f *Fault, decision decision, ce *counterexample) {
 		f.Details = append(f.Details, "the pods that run now keep the constraints that they were made with")
 	}
 	switch {
-	case r.unavailable == 0 && decision.fit == 0 && !r.Strategy.KeepsOld:
+	case r.unavailable == 0 && decision.fit == 0 && !r.Strategy.KeepsOld && !r.Strategy.SurgesFully:
 		f.Message = fmt.Sprintf("%s %s hang: the surge pod cannot be scheduled%s, and maxUnavailable is 0", which, will, ce.because())
 	default:
 		f.Message = fmt.Sprintf("%s %s hang at %d of %d updated replicas: the next pod cannot be scheduled%s", which, will,
@@ -231,6 +235,9 @@ func (r rollout) cause() fault.Cause {
 		return fault.Cause{Object: r.Object, Path: r.Strategy.Path, Label: "deletes all old pods first"}
 	case r.Strategy.KeepsOld:
 		return fault.Cause{Object: r.Object, Path: r.Strategy.Path, Label: "keeps the old pods until all the new ones run"}
+	case r.Strategy.SurgesFully:
+		label := fmt.Sprintf("its largest step starts %s before an old one goes", plural(r.extra(), "new pod"))
+		return fault.Cause{Object: r.Object, Path: r.Strategy.Path, Label: label}
 	case r.unavailable > 0:
 		return r.strategyCause("maxUnavailable", fmt.Sprintf("lets %s go before a new one runs", plural(r.unavailable, "old pod")))
 	case limit.Type == intstr.String:

@@ -53,6 +53,8 @@ func (s *Simulator) Simulate(ctx context.Context, set *workload.Set, options Opt
 	sim.contentionOf(groups).afterInstall()
 	sim.scaleQuotas()
 	sim.starveDaemons(groups)
+	sim.checkReplicaSetQuotas()
+	sim.checkFargate()
 
 	result := sim.result()
 	if options.Layout {
@@ -92,6 +94,9 @@ func (sim *simulation) removeOwnPods(s *Simulator) {
 		if w.Pod != nil {
 			pods = append(pods, w.Pod)
 			replaced[identity{namespace: w.Pod.Namespace, owner: w.Owner}] = true
+			for _, owner := range w.OtherOwners {
+				replaced[identity{namespace: w.Pod.Namespace, owner: owner}] = true
+			}
 		}
 	}
 	sim.cluster = s.cluster.For(pods)

@@ -80,7 +80,9 @@ func assignTitles(workloads []*workloadState) {
 	}
 	for _, w := range workloads {
 		w.title = w.Workload.String()
-		if ofObject[w.Object] > 1 {
+		if w.Group != "" {
+			w.title += " (" + w.Group + ")"
+		} else if ofObject[w.Object] > 1 {
 			w.title = w.Owner.Kind + "/" + w.Owner.Name
 		}
 		ofTitle[w.title]++
@@ -96,7 +98,7 @@ func (w *workloadState) String() string { return w.title }
 
 // revision returns a workload's pod with the label by which its controller tells one revision from another.
 func revision(w *workload.Workload, name string) *placement.Pod {
-	pod, hash := *w.Pod, name+"-"+w.Owner.Name
+	pod, hash := *w.Pod, name+"-"+w.Owner.Name+w.Group
 	pod.Labels = map[string]string{}
 	maps.Copy(pod.Labels, w.Pod.Labels)
 	switch {
@@ -154,12 +156,12 @@ func podsOf(workloads []*workloadState) []*placement.Pod {
 
 // An identity identifies a workload across revisions.
 type identity struct {
-	podType, namespace string
-	owner              cluster.Owner
+	kind, namespace string
+	owner           cluster.Owner
 }
 
 func identityOf(w *workload.Workload) identity {
-	return identity{w.Object.Kind, w.Pod.Namespace, w.Owner}
+	return identity{w.Object.Kind + "/" + w.Group, w.Pod.Namespace, w.Owner}
 }
 
 // placedIn returns the workloads of a set that are placed. The set may be nil.

@@ -44,6 +44,7 @@ func (b *builder) admit(d *pendingWorkload) {
 	}
 	d.Pod.Requests = cluster.RequestsOf(spec)
 	d.checkScheduler()
+	b.noteAssumptions(d)
 }
 
 // makesPods reports whether the workload is placed, and has a pod at some scale.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
 	autoscalingv2 "k8s.io/api/autoscaling/v2"
@@ -35,7 +36,12 @@ func (b *builder) attachAutoscalers() {
 	}
 	for _, e := range b.entries {
 		r, ok := b.scaleRangeOf(e)
-		if !ok || e.refused {
+		if !ok {
+			continue
+		}
+		// A ScaledObject that is paused with no count leaves its workload as it is.
+		paused := e.text("metadata", "annotations", "autoscaling.keda.sh/paused") == "true" && r.leastPath[0] == "spec" && e.value == nil
+		if e.refused || paused {
 			continue
 		}
 		kind := cmp.Or(e.text("spec", "scaleTargetRef", "kind"), "Deployment")
@@ -60,6 +66,11 @@ func (b *builder) scaleRangeOf(e *entry) (scaleRange, bool) {
 	}
 	if e.Kind != "ScaledObject" || e.group() != "keda.sh" {
 		return scaleRange{}, false
+	}
+	// KEDA holds a paused workload at the given count, and deletes its HorizontalPodAutoscaler.
+	paused := manifest.Path{"metadata", "annotations", "autoscaling.keda.sh/paused-replicas"}
+	if count, err := strconv.ParseInt(e.text(paused...), 10, 32); err == nil {
+		return scaleRange{e, int32(count), int32(count), paused, paused}, true
 	}
 	const kedaDefaultMax = 100
 	return b.readRange(scaleRange{e, 0, kedaDefaultMax, dotted("spec.minReplicaCount"), dotted("spec.maxReplicaCount")}), true

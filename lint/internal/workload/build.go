@@ -52,6 +52,7 @@ func Build(objects []*manifest.Object, c *cluster.Cluster, opts Options) *Set {
 	b.dropRepeats()
 	b.resolveReferences()
 	b.attachAutoscalers()
+	b.sizeCanarySteps()
 	b.checkClaims()
 	for _, d := range b.workloads {
 		b.admit(d)

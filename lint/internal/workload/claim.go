@@ -127,7 +127,9 @@ func (b *builder) attachVolumes(d *pendingWorkload) {
 		if needsMore && !b.admitClaim(d.entry, c) {
 			d.leaveUnplaced("its claim " + c.name + " never binds")
 		}
-		if !v.isFree() {
+		if v.isFree() {
+			d.freeVolumes = append(d.freeVolumes, v)
+		} else {
 			d.Volumes = append(d.Volumes, v)
 		}
 	}
@@ -176,5 +178,10 @@ func (b *builder) keepOwnVolumes(d *pendingWorkload, c claim) (v Volume, needsMo
 
 // isFree reports whether a claim puts no limit on placement: its volumes are made on demand and work on every node.
 func (v Volume) isFree() bool {
-	return len(v.Supplies) == 1 && *v.Supplies[0] == Supply{Count: Provisioned}
+	return len(v.Supplies) == 1 && v.Supplies[0].Count == Provisioned && v.Supplies[0].Nodes == nil && !v.Supplies[0].Zonal
+}
+
+// isDisk reports whether a claim outlives its pod, and is of the sort that cloud providers serve with a disk.
+func (v Volume) isDisk() bool {
+	return !v.Ephemeral && (v.Mode == corev1.ReadWriteOnce || v.Mode == corev1.ReadWriteOncePod)
 }

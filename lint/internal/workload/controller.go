@@ -159,3 +159,10 @@ func daemonSetStrategy(stated appsv1.DaemonSetUpdateStrategy, path manifest.Path
 	}
 	return s
 }
+
+// blueGreen is the strategy in which all new pods start before any old one goes.
+func blueGreen(path manifest.Path) Strategy {
+	s := rolling(path, intstr.FromString("100%"), intstr.FromInt32(0))
+	s.KeepsOld = true
+	return s
+}

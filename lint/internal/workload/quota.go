@@ -44,6 +44,7 @@ func (b *builder) applyQuotas() {
 				}
 			}
 			b.addQuota(q, used, t.workloads)
+			limitReplicaSets(q, used, t.workloads)
 		}
 	}
 }

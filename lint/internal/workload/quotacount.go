@@ -103,7 +103,11 @@ func (b *builder) objectCost(e *entry) cluster.Resources {
 	case *corev1.ConfigMap, *corev1.Secret, *corev1.ReplicationController, *corev1.ResourceQuota:
 		cost[corev1.ResourceName(plural.Resource)] = 1
 	case *appsv1.Deployment:
-		cost["count/replicasets.apps"] = 1
+		cost[ReplicaSetCount] = 1
+	case nil:
+		if e.Kind == "Rollout" && e.group() == "argoproj.io" {
+			cost[ReplicaSetCount] = 1
+		}
 	case *corev1.Service:
 		cost[corev1.ResourceServices] = 1
 		if o.Spec.Type == corev1.ServiceTypeLoadBalancer {
@@ -133,4 +137,20 @@ func (b *builder) claimCost(spec *corev1.PersistentVolumeClaimSpec) cluster.Reso
 		cost[prefix+corev1.ResourcePersistentVolumeClaims], cost[prefix+corev1.ResourceRequestsStorage] = 1, size
 	}
 	return cost
+}
+
+// limitReplicaSets marks the Deployments under a quota that their ReplicaSets fill. Each has one, and needs a second to roll.
+func limitReplicaSets(q quota, used cluster.Resources, workloads []*pendingWorkload) {
+	hard := cluster.ResourcesOf(q.value.Spec.Hard)
+	if bound, bounded := hard[ReplicaSetCount]; !bounded || used[ReplicaSetCount] != bound || len(scopesOf(q.value)) > 0 {
+		return
+	}
+	full := &Quota{
+		Name: q.name, Hard: hard, Used: used, Causes: map[corev1.ResourceName]fault.Cause{ReplicaSetCount: boundCause(q, ReplicaSetCount)},
+	}
+	for _, d := range workloads {
+		if d.Object.Kind == "Deployment" || d.Object.Kind == "Rollout" {
+			d.ReplicaSetQuota = full
+		}
+	}
 }

@@ -112,6 +112,9 @@ func (b *builder) volumeFor(c claim) Volume {
 		v.Supplies, v.Missing = nil, fmt.Sprintf("claim %s names no StorageClass, and the cluster has no default one; it has %s",
 			c.name, suggest.AllOf(b.catalog.storageClasses.names(), mostListed))
 	}
+	if len(v.Supplies) == 1 && v.Supplies[0].Count == Provisioned && v.isDisk() && !b.cluster.Assumed {
+		v.Supplies[0].MayBeZonal = zoneAssumption(class.value)
+	}
 	return v
 }
 
@@ -129,6 +132,9 @@ func (b *builder) bindNamed(v *Volume, c claim) {
 		// The assumed cluster has none of the nodes that a volume may name.
 		if known && !b.cluster.Assumed {
 			s.named[name].Nodes = volumeNodes(volume.value)
+		}
+		if !known && v.isDisk() && !b.cluster.Assumed {
+			s.named[name].MayBeZonal = "its volumes can be attached in any zone; add the cluster's PersistentVolumes to the inventory"
 		}
 	}
 	v.Supplies = []*Supply{s.named[name]}

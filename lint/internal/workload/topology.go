@@ -32,10 +32,8 @@ func (b *builder) provisioned(class *storagev1.StorageClass) *Supply {
 
 // isZonal reports whether a class is known to make disks that stay in one zone.
 func isZonal(class *storagev1.StorageClass) bool {
-	for _, value := range class.Parameters {
-		if value == "regional-pd" || value == "hyperdisk-balanced-high-availability" || strings.HasSuffix(strings.ToUpper(value), "_ZRS") {
-			return false
-		}
+	if isRegional(class) {
+		return false
 	}
 	switch class.Provisioner {
 	case "ebs.csi.aws.com", "ebs.csi.eks.amazonaws.com", "kubernetes.io/aws-ebs",
@@ -114,4 +112,29 @@ func withStandardKeys(terms []corev1.NodeSelectorTerm) *corev1.NodeSelector {
 
 func isZoneKey(key string) bool {
 	return key == corev1.LabelFailureDomainBetaZone || strings.HasPrefix(key, "topology.") && strings.HasSuffix(key, "/zone")
+}
+
+// isRegional reports whether a class makes disks that are copied to several zones.
+func isRegional(class *storagev1.StorageClass) bool {
+	for _, value := range class.Parameters {
+		if value == "regional-pd" || value == "hyperdisk-balanced-high-availability" || strings.HasSuffix(strings.ToUpper(value), "_ZRS") {
+			return true
+		}
+	}
+	return false
+}
+
+// zoneAssumption says what is assumed of the disks of a class, which is nil if it is unknown. It returns "" if it is known
+// whether they stay in one zone.
+func zoneAssumption(class *storagev1.StorageClass) string {
+	if class == nil {
+		return "its volumes can be attached in any zone; add the cluster's StorageClasses to the inventory"
+	}
+	replicates := slices.ContainsFunc([]string{"ceph", "longhorn", "portworx", "linstor", "mayastor"}, func(word string) bool {
+		return strings.Contains(class.Provisioner, word)
+	})
+	if replicates || isZonal(class) || isRegional(class) {
+		return ""
+	}
+	return "the volumes of StorageClass " + class.Name + " can be attached in any zone; if not, list its zones in allowedTopologies"
 }

@@ -2,6 +2,8 @@
 package workload
 
 import (
+	"slices"
+
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/util/intstr"
 
@@ -20,6 +22,9 @@ type Set struct {
 	NamespaceLabels map[string]map[string]string
 	// Faults are what the API server would refuse, and notes on what is not checked.
 	Faults []fault.Fault
+	// Cluster is the cluster that was given, with the devices and volume attachments that the workloads ask for as
+	// resources of its nodes. It is nil if they ask for none.
+	Cluster *cluster.Cluster
 }
 
 // A Controller is the way in which a workload makes and replaces its pods. A custom resource takes the nearest.
@@ -75,8 +80,20 @@ type Workload struct {
 	SpecPath manifest.Path
 	// Owner is what the workload's running pods name as theirs. For a custom resource it is what the operator makes.
 	Owner cluster.Owner
+	// OtherOwners are those of the inventory's pods that the workload replaces too: an operator makes up names.
+	OtherOwners []cluster.Owner
+	// Group tells the workload from the others that Object makes. It is empty for most.
+	Group string
+	// Parent is the custom resource whose settings Object inherits, if any.
+	Parent *manifest.Object
+	// Assumes has a sentence for each thing that was taken to be true, and that every verdict that holds rests on.
+	Assumes []string
+	// ReplicaSetQuota is set for a Deployment whose next ReplicaSet a ResourceQuota would refuse.
+	ReplicaSetQuota *Quota
 
 	origins []fieldOrigin
+	// freeVolumes are the claims that are taken to put no limit on placement, and so are not in Volumes.
+	freeVolumes []Volume
 }
 
 // A fieldOrigin says where a part of the pod's spec was written, if not at its own place under SpecPath.
@@ -106,7 +123,7 @@ func (w *Workload) Owns(pod cluster.BoundPod) bool {
 	if w.Controller == Pod {
 		return pod.Namespace == w.Pod.Namespace && pod.Name == w.Object.Name
 	}
-	return pod.Namespace == w.Pod.Namespace && pod.Owner == w.Owner
+	return pod.Namespace == w.Pod.Namespace && (pod.Owner == w.Owner || slices.Contains(w.OtherOwners, pod.Owner))
 }
 
 // String returns the workload's Kind/name.
@@ -122,8 +139,10 @@ type Autoscaler struct {
 type Strategy struct {
 	Type                     StrategyType
 	MaxSurge, MaxUnavailable intstr.IntOrString
-	// KeepsOld marks a blue-green rollout, in which no more than MaxUnavailable old pods go until all new ones run.
+	// KeepsOld marks a blue-green rollout, in which no old pod goes until all new ones run.
 	KeepsOld bool
+	// SurgesFully marks a rollout in which an old pod goes only while all of MaxSurge runs beside the replicas.
+	SurgesFully bool
 	// Partition is the number of a StatefulSet's replicas that keep the old revision.
 	Partition int
 	// Path is where Object holds the strategy, or would.
@@ -148,6 +167,8 @@ type Budget struct {
 	MinAvailable, MaxUnavailable *intstr.IntOrString
 	// Selects lists the workloads whose pods the budget selects.
 	Selects []*Workload
+	// Setting is set for a budget that an operator makes. It is the field of Object, a custom resource, that decides it.
+	Setting *fault.Cause
 }
 
 // A Quota is a ResourceQuota, with what each pod in its scope costs. Its resources have the quota's names.
@@ -186,7 +207,12 @@ type Supply struct {
 	Count int
 	// Zonal marks provisioned volumes that stay in the zone where they were made.
 	Zonal bool
+	// MayBeZonal is set if the inventory does not show whether they do. It says what is assumed, in a sentence.
+	MayBeZonal string
 }
 
 // Provisioned is the Count of a Supply that makes volumes on demand.
 const Provisioned = -1
+
+// ReplicaSetCount is the name under which a quota bounds ReplicaSets.
+const ReplicaSetCount corev1.ResourceName = "count/replicasets.apps"

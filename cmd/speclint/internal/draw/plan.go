@@ -29,6 +29,9 @@ func Plan(w io.Writer, plan *lint.PlanReport, opts Options) error {
 		c.zones(&layout)
 		c.pending(layout.Pending)
 		c.paragraph(term.Table(Scenarios(layout.Workloads, c.Palette))...)
+		for _, line := range Assumptions(layout.Workloads) {
+			c.paragraph(term.Hang("", line, 2, c.Columns))
+		}
 		c.stories(layout.Workloads)
 		tables = true
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/speclint/speclint/cmd/speclint/internal/term"
+	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint"
 	"github.com/speclint/speclint/lint/finding"
 )
@@ -20,7 +21,7 @@ func Scenarios(workloads []lint.Workload, p term.Palette) [][]string {
 	}
 	rows := [][]string{paintAll(p, term.Bold, header)}
 	for _, w := range workloads {
-		row := []string{term.Escape(strings.TrimPrefix(w.Target+": "+w.Unit, ": ")), objectName(w.Object)}
+		row := []string{term.Escape(strings.TrimPrefix(w.Target+": "+w.Unit, ": ")), workloadName(w)}
 		for _, scenario := range finding.Scenarios() {
 			row = append(row, outcome(w.Outcomes, scenario, p))
 		}
@@ -49,6 +50,9 @@ func outcome(outcomes []lint.Outcome, scenario finding.Scenario, p term.Palette)
 	o, replicas := outcomes[i], ""
 	if o.Want > 0 && o.Verdict != finding.Undecided {
 		replicas = fmt.Sprintf(" %d/%d", o.Fit, o.Want)
+	}
+	if len(o.Assumes) > 0 && o.Verdict == finding.Holds {
+		return p.Paint(term.Yellow, assumedMark+replicas)
 	}
 	return symbol(o.Verdict, replicas, p)
 }
@@ -90,4 +94,37 @@ func paintAll(p term.Palette, style term.Style, cells []string) []string {
 		painted[i] = p.Paint(style, cell)
 	}
 	return painted
+}
+
+// assumedMark stands in for the tick of a verdict that rests on an assumption.
+const assumedMark = "~"
+
+// Assumptions returns a line for each assumption behind the cells of Scenarios, with the workloads that rest on it.
+func Assumptions(workloads []lint.Workload) []string {
+	const mostNamed = 3
+	var sentences []string
+	names := map[string][]string{}
+	for _, w := range workloads {
+		for _, o := range w.Outcomes {
+			for _, sentence := range o.Assumes {
+				if names[sentence] == nil {
+					sentences = append(sentences, sentence)
+				}
+				if !slices.Contains(names[sentence], workloadName(w)) {
+					names[sentence] = append(names[sentence], workloadName(w))
+				}
+			}
+		}
+	}
+	for i, sentence := range sentences {
+		sentences[i] = fmt.Sprintf("%s assumed for %s: %s", assumedMark, suggest.AllOf(names[sentence], mostNamed), term.Escape(sentence))
+	}
+	return sentences
+}
+
+func workloadName(w lint.Workload) string {
+	if w.Pods == "" {
+		return objectName(w.Object)
+	}
+	return objectName(w.Object) + " (" + term.Escape(w.Pods) + ")"
 }

@@ -48,6 +48,9 @@ func writeMarkdown(w io.Writer, run *Run) error {
 	if len(run.Workloads) > 0 {
 		rows := draw.Scenarios(run.Workloads, term.Palette{})
 		fmt.Fprintf(&out, "\n### Workloads by scenarios\n\n%s\n%s\n", markdownTable(rows), draw.Legend(term.Palette{}))
+		for _, line := range draw.Assumptions(run.Workloads) {
+			fmt.Fprintf(&out, "\n%s\n", markdownText(line))
+		}
 	}
 	_, err := out.WriteTo(w)
 	return err

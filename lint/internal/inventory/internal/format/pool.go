@@ -2,6 +2,7 @@ package format
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -161,4 +162,20 @@ func AssignZones(count, zones int, shares []int) []int {
 		}
 	}
 	return dealt
+}
+
+// Guess returns what is assumed of a pool of AKS that does not state its pod limit, on which its reserved memory depends.
+// The limit is 110 with kubenet, and 250 with Azure CNI Overlay.
+func (p *Pool) Guess() (cluster.Guess, bool) {
+	const overlayMaxPods = 250
+	_, stated := p.Allocatable[corev1.ResourcePods]
+	if stated || p.InstanceType == "" || instance.CloudOf(p.InstanceType) != instance.Azure || instance.Find(p.InstanceType) == nil {
+		return cluster.Guess{}, false
+	}
+	other := *p
+	other.Allocatable = cluster.Quantities(cluster.Resources{corev1.ResourcePods: overlayMaxPods})
+	maps.Copy(other.Allocatable, p.Allocatable)
+	text := fmt.Sprintf("the nodes of pool %q run at most %d pods, and not %d, for which AKS would reserve more memory; "+
+		"state pods in its allocatable", p.Name, cluster.DefaultMaxPods, overlayMaxPods)
+	return cluster.Guess{Taken: p.Room().Allocatable, Other: other.Room().Allocatable, Text: text}, true
 }
