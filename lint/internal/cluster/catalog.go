@@ -24,6 +24,14 @@ type Catalog struct {
 	// are, and in whichever zones the pods ask for.
 	AnyZone   bool
 	SomeZones []string
+	// MinValues has the NodePool's minValues on labels of instance types.
+	MinValues []MinValues
+}
+
+// MinValues asks that the instance types which suit a new node have at least Count values of the label Key among them.
+type MinValues struct {
+	Key   string
+	Count int
 }
 
 // For returns the cluster as the given pods can tell it apart. A NodePool's offers give the instance type, its family
@@ -32,7 +40,7 @@ func (c *Cluster) For(pods []*Pod) *Cluster {
 	if !slices.ContainsFunc(c.Pools, func(pool *Pool) bool { return pool.Catalog != nil }) {
 		return c
 	}
-	read, all := NodeLabelsRead(pods), slices.Concat(pods, c.DaemonSetPods())
+	read, all := labelsReadByKarpenter(pods), slices.Concat(pods, c.DaemonSetPods())
 	redrawn := map[*Pool]*Pool{}
 	for _, pool := range c.Pools {
 		if pool.Catalog != nil && pool.Catalog.dependsOn(read) {
@@ -59,6 +67,21 @@ func (c *Cluster) For(pods []*Pod) *Cluster {
 	return &changed
 }
 
+// labelsReadByKarpenter is NodeLabelsRead with the keys of preferred node affinities, which Karpenter obeys if it can.
+func labelsReadByKarpenter(pods []*Pod) map[string]bool {
+	read := NodeLabelsRead(pods)
+	for _, pod := range pods {
+		if affinity := pod.Spec.Affinity; affinity != nil && affinity.NodeAffinity != nil {
+			for _, term := range affinity.NodeAffinity.PreferredDuringSchedulingIgnoredDuringExecution {
+				for _, requirement := range term.Preference.MatchExpressions {
+					read[requirement.Key] = true
+				}
+			}
+		}
+	}
+	return read
+}
+
 func (c *Catalog) dependsOn(read map[string]bool) bool {
 	return c.AnyZone && read[corev1.LabelTopologyZone] ||
 		slices.ContainsFunc(c.Keys, func(key string) bool { return read[key] && key != corev1.LabelArchStable })
@@ -67,7 +90,7 @@ func (c *Catalog) dependsOn(read map[string]bool) bool {
 // Offers returns the nodes that the pods can tell apart, smallest first. Of types with the same room and the same
 // values for the labels that the pods read, the first stands for all.
 func (c *Catalog) Offers(pods []*Pod) []Offer {
-	read := NodeLabelsRead(pods)
+	read := labelsReadByKarpenter(pods)
 	read[corev1.LabelArchStable] = true
 	var shown, hidden []string
 	for _, key := range c.Keys {
@@ -80,20 +103,20 @@ func (c *Catalog) Offers(pods []*Pod) []Offer {
 	sites := c.sites(pods, hidden)
 
 	var offers []Offer
-	shapes, seen := map[string][]Shape{}, map[[2]string]bool{}
-	for _, offer := range c.Types {
-		look := valuesOf(offer.Labels, shown)
-		identity := [2]string{look, offer.Allocatable.Key() + offer.Capacity.Key()}
-		if seen[identity] {
-			continue
+	shapes := map[string][]Shape{}
+	identity := func(t Offer) string { return valuesOf(t.Labels, shown) + t.Allocatable.Key() + t.Capacity.Key() }
+	for _, alike := range GroupBy(c.Types, identity) {
+		offer, look := alike[0], valuesOf(alike[0].Labels, shown)
+		var standsFor []map[string]string
+		for _, t := range alike {
+			standsFor = append(standsFor, t.Labels)
 		}
-		seen[identity] = true
 		if shapes[look] == nil {
 			shapes[look] = withLabels(sites, offer.Labels, shown)
 		}
 		for _, shape := range shapes[look] {
 			shape.Allocatable = offer.Allocatable
-			offers = append(offers, Offer{Shape: shape, Capacity: offer.Capacity, InstanceType: offer.InstanceType})
+			offers = append(offers, Offer{Shape: shape, Capacity: offer.Capacity, InstanceType: offer.InstanceType, StandsFor: standsFor})
 		}
 	}
 	return offers

@@ -70,4 +70,6 @@ type Offer struct {
 	Capacity Resources
 	// InstanceType is empty unless the figures come from a vendor's table.
 	InstanceType string
+	// StandsFor is set for a NodePool's offer. It has the labels of each instance type that is as good as this one.
+	StandsFor []map[string]string
 }

@@ -41,6 +41,11 @@ func (inv *Inventory) AddOffers() error {
 			return err
 		}
 		catalog := &cluster.Catalog{Types: types, Keys: described[prefix].keys}
+		for _, r := range np.Spec.Template.Spec.Requirements {
+			if key := stableKey(r.Key); r.MinValues > 1 && slices.Contains(catalog.Keys, key) {
+				catalog.MinValues = append(catalog.MinValues, cluster.MinValues{Key: key, Count: r.MinValues})
+			}
+		}
 		zones, complete := inv.zonesOf(np, class)
 		if !complete {
 			catalog.AnyZone, catalog.SomeZones = true, zones
