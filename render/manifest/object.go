@@ -21,7 +21,9 @@ type Object struct {
 	// outline is the content, less the schemas of a large CustomResourceDefinition.
 	outline *yaml.Node
 	// whole parses the content with those schemas. It is nil if outline has all.
-	whole  func() *yaml.Node
+	whole func() *yaml.Node
+	// text is the document that whole parses.
+	text   string
 	tracer Tracer
 }
 
@@ -53,6 +55,10 @@ func (o *Object) Node() *yaml.Node {
 	}
 	return o.outline
 }
+
+// Outline returns the content at no cost. For a large CustomResourceDefinition the content lacks the schemas, and text
+// is the YAML document that has them. For any other object the content is that of Node, and text is empty.
+func (o *Object) Outline() (content *yaml.Node, text string) { return o.outline, o.text }
 
 // Lookup returns the part of Node that lies at path, or nil.
 func (o *Object) Lookup(path ...string) *yaml.Node {
@@ -92,7 +98,7 @@ func (o *Object) With(path Path, value any) *Object {
 	}
 	changed := newObject(yamlfile.With(o.outlineOrWhole(path), path, node), o.File, o.tracer)
 	if o.whole != nil && !crd.MayHoldSchema(path) {
-		path = slices.Clone(path)
+		path, changed.text = slices.Clone(path), o.text
 		changed.whole = func() *yaml.Node { return yamlfile.With(o.Node(), path, node) }
 	}
 	return changed

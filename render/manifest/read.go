@@ -90,6 +90,7 @@ func readOutline(chunk yamlfile.Chunk, limits yamlfile.Limits) (c contents, ok b
 		return documents[0]
 	})
 	c.objects[0].whole = func() *yaml.Node { return whole().Root }
+	c.objects[0].text = chunk.Text
 	c.objects[0].tracer = &textTracer{document: documents[0], whole: whole}
 	return c, true
 }
