@@ -1,6 +1,7 @@
 package render
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path"
@@ -8,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/speclint/speclint/render/internal/helm"
+	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -16,6 +18,11 @@ func (r *run) renderChart(ctx context.Context, j *job) ([]*manifest.Unit, []mani
 	request := j.charts
 	request.Name, request.Chart, request.Release = j.name, j.source.Path, r.Release
 	request.Set, request.SetString = r.Set, r.SetString
+	if cluster := j.deploy.ClusterFor(j.source.ValuesFor); cluster.Name != "" {
+		request.KubeVersion = cmp.Or(cluster.KubeVersion, request.KubeVersion)
+		request.APIVersions = slices.Concat(request.APIVersions, cluster.APIVersions)
+	}
+	request.Shared = j.source.ValuesFor != ""
 	for _, file := range append([]string{j.source.Values}, r.Values...) {
 		if file != "" {
 			request.Values = append(request.Values, helm.Values{File: file})
@@ -28,10 +35,64 @@ func (r *run) renderChart(ctx context.Context, j *job) ([]*manifest.Unit, []mani
 	return []*manifest.Unit{unit}, skips
 }
 
+// supersedeCharts handles the charts that do not render with their defaults alone. Such a failure is not reported if a release,
+// an environment file or a CI file gives the chart its values. A chart that is a root with its environment files is not also
+// linted with its defaults.
+func (r *run) supersedeCharts() {
+	variants := map[string][]*job{}
+	for _, j := range r.jobs {
+		if j.source.Kind == manifest.Chart && j.source.Values != "" {
+			variants[j.source.Path] = append(variants[j.source.Path], j)
+		}
+	}
+	for _, j := range r.jobs {
+		if j.source.Kind != manifest.Chart || j.source.Values != "" || len(j.units) == 0 {
+			continue
+		}
+		isRoot := func(v *job) bool { return v.source.ValuesFor != "" && v.root != nil && v.root.DeclaresReleases() }
+		// A variant that was not selected is taken to render, as a run without Options.Changed would show.
+		renders := func(v *job) bool { return len(v.units) == 0 || !unitlog.Failed(v.units[0].Problems) }
+		others, release := variants[j.source.Path], j.released.ReleaseOf(j.source.Path)
+		switch i := slices.IndexFunc(others, renders); {
+		case slices.ContainsFunc(others, isRoot):
+			j.superseded = "it is linted with each of its environment files, and not with its defaults alone"
+		case !unitlog.Failed(j.units[0].Problems) || len(r.Values)+len(r.Set)+len(r.SetString) > 0 && release == nil:
+		case release != nil && (!j.source.Named || len(others) > 0):
+			j.superseded = fmt.Sprintf("it is linted with the values of %s, and not alone", release)
+		case i >= 0:
+			j.superseded = fmt.Sprintf("it is linted with the values in %s, and not alone", j.tree.Rel(others[i].source.Values))
+		}
+	}
+}
+
+// excuseMissingValues turns the failure of a chart that needs values, and that the user gave none, into a warning. The values may
+// come from a pipeline that speclint does not see.
+func (r *run) excuseMissingValues() {
+	if len(r.Values)+len(r.Set)+len(r.SetString) > 0 {
+		return
+	}
+	for _, j := range r.jobs {
+		isChosen := j.source.Values != "" && (j.source.ValuesFor == "" || slices.Contains(r.paths, j.source.Values))
+		if j.source.Kind != manifest.Chart || isChosen || len(j.units) == 0 {
+			continue
+		}
+		// The releases of a chart may add values to its environment files, so a file that none of them uses may be incomplete.
+		isIncomplete := j.source.Values != "" && j.released.ReleaseOf(j.source.Path) != nil
+		for i := range j.units[0].Problems {
+			problem := &j.units[0].Problems[i]
+			if problem.Rule == manifest.RenderFailed && (problem.NeedsValues || isIncomplete) {
+				problem.Warning = true
+				reason := "it does not render without further values; give them with -f, or in an environment file such as values-prod.yaml"
+				j.skips = append(j.skips, manifest.Skip{Path: j.name, Reason: reason, Unchecked: true})
+			}
+		}
+	}
+}
+
 // supersedeSubcharts drops the unit of a chart that does not render alone, but does as another's file:// dependency.
 func (r *run) supersedeSubcharts() {
 	for _, j := range r.jobs {
-		if j.source.Kind != manifest.Chart || j.release != nil || j.source.Named || j.source.Values != "" || j.superseded != "" ||
+		if j.source.Kind != manifest.Chart || j.leftOut || j.source.Named || j.source.Values != "" || j.superseded != "" ||
 			len(j.units) == 0 || !unitlog.Failed(j.units[0].Problems) || !j.finder.IsLocalDependency(j.source.Path) {
 			continue
 		}
@@ -43,7 +104,7 @@ func (r *run) supersedeSubcharts() {
 			})
 		}
 		if i := slices.IndexFunc(r.jobs, func(other *job) bool {
-			return other.source.Path != j.source.Path && len(other.onlyFor) == 0 && slices.ContainsFunc(other.units, rendersIt)
+			return other.source.Path != j.source.Path && !other.leftOut && slices.ContainsFunc(other.units, rendersIt)
 		}); i >= 0 {
 			j.superseded = fmt.Sprintf("it is linted as a dependency of %s, and does not render alone", r.jobs[i].name)
 		}
@@ -55,7 +116,7 @@ func (r *run) supersedeSubcharts() {
 func (r *run) dropValuesUsedElsewhere() {
 	var charts []*manifest.Unit
 	for _, j := range r.jobs {
-		if j.source.Kind == manifest.Chart && j.release == nil && j.superseded == "" {
+		if j.source.Kind == manifest.Chart && !j.leftOut && j.superseded == "" {
 			charts = append(charts, j.units...)
 		}
 	}
@@ -63,7 +124,7 @@ func (r *run) dropValuesUsedElsewhere() {
 	for _, file := range r.Values {
 		name := r.repositoryOf(r.Dir).tree.Rel(file)
 		shared[name] = true
-		if len(charts) == 0 {
+		if len(charts) == 0 && r.Changed == nil {
 			r.skips = append(r.skips, manifest.Skip{Path: name, Reason: "these values are for a chart, and there is none under the paths"})
 		}
 	}
@@ -86,15 +147,20 @@ func (r *run) dropValuesUsedElsewhere() {
 func (r *run) withoutValuesInUse(skips []manifest.Skip) []manifest.Skip {
 	inUse := map[string]bool{}
 	for _, j := range r.jobs {
-		if j.source.Values != "" && j.superseded == "" {
+		if j.source.Values != "" && j.superseded == "" && !j.indirect {
 			inUse[j.tree.Rel(j.source.Values)] = true
-		} else if j.release != nil {
-			for _, values := range j.release.Request.Values {
-				if values.Node == nil {
-					inUse[j.tree.Rel(values.File)] = true
-				}
-			}
 		}
 	}
-	return slices.DeleteFunc(skips, func(skip manifest.Skip) bool { return inUse[skip.Path] && !skip.Unchecked })
+	return slices.DeleteFunc(skips, func(skip manifest.Skip) bool {
+		return !skip.Unchecked && skip.Missing.Kind == "" && (inUse[skip.Path] || r.isUsedByRelease(tree.Join(r.Dir, skip.Path)))
+	})
+}
+
+func (r *run) isUsedByRelease(file string) bool {
+	for _, p := range r.repositories {
+		if p.released.Uses(file) {
+			return true
+		}
+	}
+	return false
 }

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/speclint/speclint/internal/parallel"
+	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/discover"
-	"github.com/speclint/speclint/render/internal/gitops"
 	"github.com/speclint/speclint/render/internal/plain"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -16,21 +16,25 @@ import (
 type sourceKey struct {
 	kind manifest.UnitKind
 	path string
-	// use is the values file or the release that sets a use of a chart apart.
+	// use is the values file that sets a use of a chart apart.
 	use string
 }
 
-// A job renders one source or one release.
+// A job renders one source as it is written. Package deploy renders releases.
 type job struct {
 	*repository
 	name   string
 	source discover.Source
 	render func(context.Context) ([]*manifest.Unit, []manifest.Skip)
-	// onlyFor is set if the job's units are not linted, but searched for releases that use these paths.
-	onlyFor []string
-	// release and host are set if the job renders a release that another job's unit holds.
-	release *gitops.Release
-	host    *job
+	// indirect is set if the job's units are not linted, but only searched for the releases that use the given paths.
+	indirect bool
+	// root is set once the job's units have been searched for releases.
+	root *deploy.Root
+	// deployed is set if a release deploys the source, which is then linted only in that form. partlyDeployed is set if a release
+	// deploys some of its manifests.
+	deployed, partlyDeployed bool
+	// leftOut is set if the options do not select the job's units.
+	leftOut bool
 	// superseded is why a chart's own unit gives way to its releases, if it does.
 	superseded string
 
@@ -43,9 +47,9 @@ func (r *run) enlist(key sourceKey, j *job) {
 }
 
 // add returns the job for a source, which an earlier path may have asked for already.
-func (r *run) add(p *repository, source discover.Source) *job {
+func (r *run) add(p *repository, source discover.Source, indirect bool) *job {
 	if slices.Contains(r.Values, source.Values) {
-		source.Values = ""
+		source.Values, source.ValuesFor = "", ""
 	}
 	key := sourceKey{source.Kind, source.Path, source.Values}
 	// Files that are named from one directory, as by k8s/*.yaml, are applied together.
@@ -53,13 +57,16 @@ func (r *run) add(p *repository, source discover.Source) *job {
 	if named {
 		key.path, key.use = filepath.Dir(source.Path), "named files"
 	}
+	if source.Kind == manifest.Manifests && indirect {
+		key.use = "searched files"
+	}
 	j, known := r.bySource[key]
 	if named && known && !slices.Contains(j.source.Files, source.Path) {
 		j.source.Path, j.source.Files = key.path, append(j.source.Files, source.Path)
 		slices.Sort(j.source.Files)
 	}
 	if !known {
-		j = &job{repository: p, name: p.tree.Rel(source.Path), source: source}
+		j = &job{repository: p, name: p.tree.Rel(source.Path), source: source, indirect: indirect}
 		if source.Values != "" {
 			values, _ := filepath.Rel(source.Path, source.Values)
 			j.name += " (" + filepath.ToSlash(values) + ")"
@@ -67,12 +74,7 @@ func (r *run) add(p *repository, source discover.Source) *job {
 		j.render = func(ctx context.Context) ([]*manifest.Unit, []manifest.Skip) { return r.renderSource(ctx, j) }
 		r.enlist(key, j)
 	}
-	j.source.Named = j.source.Named || source.Named
-	if source.OnlyFor == "" {
-		j.onlyFor = nil
-	} else if !known || len(j.onlyFor) > 0 {
-		j.onlyFor = append(j.onlyFor, source.OnlyFor)
-	}
+	j.source.Named = j.source.Named || source.Named && !indirect
 	return j
 }
 
@@ -81,7 +83,7 @@ func (r *run) renderSource(ctx context.Context, j *job) ([]*manifest.Unit, []man
 	case manifest.Chart:
 		return r.renderChart(ctx, j)
 	case manifest.Kustomization:
-		unit, skips := j.loader.Build(ctx, j.source.Path)
+		unit, skips := j.deploy.Build(ctx, j.source.Path)
 		return []*manifest.Unit{unit}, skips
 	}
 	return plain.Read(j.tree, j.source.Path, j.source.Files)
@@ -89,6 +91,7 @@ func (r *run) renderSource(ctx context.Context, j *job) ([]*manifest.Unit, []man
 
 // perform runs jobs on all cores.
 func (r *run) perform(ctx context.Context, jobs []*job) {
+	r.advance(len(jobs), 0)
 	parallel.Map(jobs, func(j *job) *job {
 		if ctx.Err() == nil {
 			j.perform(ctx)
@@ -97,15 +100,24 @@ func (r *run) perform(ctx context.Context, jobs []*job) {
 			if unit.Namespace == "" {
 				unit.Namespace = r.Namespace
 			}
+			unit.Source, unit.ValuesFor = unit.Name, j.source.ValuesFor
+			if j.source.Kind == manifest.Chart {
+				unit.Source = j.tree.Rel(j.source.Path)
+			}
 		}
-		if r.Progress != nil {
-			r.progress.Lock()
-			defer r.progress.Unlock()
-			r.done++
-			r.Progress(r.done, len(r.jobs))
-		}
+		r.advance(0, 1)
 		return j
 	})
+}
+
+// advance counts units that are to be rendered, and units that have been.
+func (r *run) advance(added, done int) {
+	r.progress.Lock()
+	defer r.progress.Unlock()
+	r.total, r.done = r.total+added, r.done+done
+	if r.Progress != nil && done > 0 {
+		r.Progress(r.done, r.total)
+	}
 }
 
 // perform runs the job. A panic becomes a problem of this job's unit, so that the other units are still linted.

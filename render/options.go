@@ -40,6 +40,19 @@ type Options struct {
 	// CIValues renders each chart once more for each of its ci/*-values.yaml files.
 	CIValues bool
 
+	// NoEnvironments turns the search for environments off. Directories are then rendered where they lie, and the chart of each
+	// Application and HelmRelease is a unit that is checked alone.
+	NoEnvironments bool
+	// Clusters are those that the user knows of. Sources are other Git repositories that are checked out on this machine.
+	Clusters []Cluster
+	Sources  []Source
+	// Environments, unless it is nil, selects environments by a name, an alias, a pattern, or the name of a cluster that fits them.
+	// It selects charts' environment files in the same way. The other environments are listed, and nothing else is rendered.
+	Environments []string
+	// Changed, unless it is nil, keeps only the environments and other units that may read one of these files or directories,
+	// which need not exist. What Environments selects is kept too.
+	Changed []string
+
 	// Exclude lists files and directories that are never linted, such as inventories, config and policies.
 	// An entry may be a pattern, in which ** matches any number of directories.
 	Exclude []string
@@ -78,6 +91,18 @@ func (o Options) complete() (Options, error) {
 	}
 	if o.ChartDirs, err = o.existing(o.ChartDirs, "chart directory"); err != nil {
 		return o, err
+	}
+	o.Sources, o.Changed = slices.Clone(o.Sources), slices.Clone(o.Changed)
+	for i, source := range o.Sources {
+		if o.Sources[i].Path, err = o.resolve(source.Path); err != nil {
+			return o, fmt.Errorf("the checkout of %s: %w", source.URL, err)
+		}
+	}
+	for i, file := range o.Changed {
+		o.Changed[i] = tree.Join(o.Dir, file)
+		if resolved, err := filepath.EvalSymlinks(o.Changed[i]); err == nil && resolved != o.Changed[i] {
+			o.Changed = append(o.Changed, resolved)
+		}
 	}
 	for _, set := range slices.Concat(o.Set, o.SetString) {
 		if _, err := strvals.Parse(set); err != nil {

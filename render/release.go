@@ -2,123 +2,172 @@ package render
 
 import (
 	"context"
-	"fmt"
+	"maps"
+	"path/filepath"
 	"slices"
 
+	"github.com/speclint/speclint/internal/parallel"
 	"github.com/speclint/speclint/internal/repo"
+	"github.com/speclint/speclint/render/internal/argocd"
+	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/discover"
-	"github.com/speclint/speclint/render/internal/gitops"
-	"github.com/speclint/speclint/render/internal/helm"
-	"github.com/speclint/speclint/render/internal/unitlog"
+	"github.com/speclint/speclint/render/internal/flux"
+	"github.com/speclint/speclint/render/internal/plain"
+	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// These bound Applications whose charts make further Applications, under ever new names.
-const (
-	deepestRelease = 4
-	mostJobs       = 10_000
-)
+func frontEnds() []deploy.FrontEnd { return []deploy.FrontEnd{argocd.FrontEnd{}, flux.FrontEnd{}} }
 
-// renderReleases renders the charts of the Applications and HelmReleases that the jobs so far have made,
-// and then of those that these make.
-func (r *run) renderReleases(ctx context.Context) {
-	for searched := 0; searched < len(r.jobs) && ctx.Err() == nil; {
-		var units []*manifest.Unit
-		for _, j := range r.jobs {
-			units = append(units, j.units...)
-		}
-		hosts := r.jobs[searched:]
-		searched = len(r.jobs)
-		for _, host := range hosts {
-			finder := gitops.Finder{Tree: host.tree, Charts: host.charts, Units: units}
-			for _, unit := range host.units {
-				for _, release := range finder.Releases(unit) {
-					r.addRelease(host, release)
-				}
-			}
-		}
-		r.perform(ctx, r.jobs[searched:])
+func (r *run) newDeployRun(p *repository) *deploy.Run {
+	config := deploy.Config{
+		Tree: p.tree, Loader: p.loader, Finder: p.finder, Charts: p.charts, FrontEnds: frontEnds(),
+		NoEnvironments: r.NoEnvironments, Excluded: r.excluded.Has, Progress: r.advance,
 	}
-	r.supersedeCharts()
+	for _, cluster := range r.Clusters {
+		config.Clusters = append(config.Clusters, deploy.Cluster(cluster))
+	}
+	for _, source := range r.Sources {
+		config.Sources = append(config.Sources, deploy.Source(source))
+	}
+	return deploy.NewRun(config)
 }
 
-func (r *run) addRelease(host *job, release *gitops.Release) {
-	object, depth := release.Object, 0
-	if len(host.onlyFor) > 0 && !slices.ContainsFunc(host.onlyFor, release.Uses) {
-		return
-	}
-	key := sourceKey{kind: manifest.Chart, path: release.Request.Chart, use: release.Request.Name + " in " + object.Namespace}
-	if r.bySource[key] != nil {
-		return
-	}
-	for above := host; above.release != nil; above, depth = above.host, depth+1 {
-		// An app of apps often manages itself.
-		if other := above.release.Object; other.Kind == object.Kind && other.Namespace == object.Namespace && other.Name == object.Name {
-			return
+// renderRepository renders the jobs of one repository, and the releases that they declare. What may declare releases goes first,
+// because a directory that a release deploys is not also rendered alone.
+func (r *run) renderRepository(ctx context.Context, p *repository) {
+	jobs := slices.DeleteFunc(slices.Clone(r.jobs), func(j *job) bool { return j.repository != p })
+	p.deploy.Search(ctx, deploy.Search{Files: sorted(p.files), Kustomizations: sorted(p.kustomizations), IsWanted: r.covers})
+	dropDeployed(jobs, p.deploy.Deployed())
+
+	var hosts []*job
+	var roots []*deploy.Root
+	for i, declares := range parallel.Map(jobs, (*job).mayDeclare) {
+		if j := jobs[i]; declares && j.source.Kind == manifest.Manifests {
+			roots = append(roots, j.manifestRoots()...)
+		} else if declares {
+			hosts = append(hosts, j)
 		}
 	}
-	switch {
-	case release.Directory != "" && !r.covers(release.Directory):
-		r.skips = append(r.skips, manifest.Skip{Path: host.tree.Rel(release.Directory), Reason: fmt.Sprintf(
-			"it is the source of %s/%s, but is not under the paths; name it as a PATH to lint it", object.Kind, object.Name)})
-	case release.Request.Chart == "":
-		r.skips = append(r.skips, release.Log.Skips...)
-	case depth >= deepestRelease || depth > 0 && len(r.jobs) >= mostJobs:
-		r.skips = append(r.skips, manifest.Skip{Path: object.File, Unchecked: true, Reason: fmt.Sprintf(
-			"%s/%s: releases that make further releases are followed up to a limit of %d levels and %d units", object.Kind, object.Name,
-			deepestRelease, mostJobs)})
-	default:
-		r.enlist(key, &job{
-			repository: host.repository, name: release.Request.Name, release: release, host: host,
-			source: discover.Source{Kind: manifest.Chart, Path: release.Request.Chart},
-			render: func(ctx context.Context) ([]*manifest.Unit, []manifest.Skip) { return renderRelease(ctx, release) },
-		})
+	r.perform(ctx, hosts)
+	for _, j := range hosts {
+		roots = append(roots, j.asRoot())
+	}
+	p.deploy.Follow(ctx, roots)
+	dropDeployed(jobs, p.deploy.Deployed())
+
+	rest := slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.root != nil || !r.isSelected(j) })
+	r.perform(ctx, rest)
+	// These may declare releases though their text did not show it, as standard input and a packaged chart can.
+	roots = nil
+	for _, j := range rest {
+		if j.source.Kind != manifest.Manifests || len(j.source.Files) == 0 {
+			roots = append(roots, j.asRoot())
+		}
+	}
+	p.deploy.Follow(ctx, roots)
+	p.environments = p.deploy.Finish(ctx, deploy.Selection{Names: r.Environments, Changed: r.Changed, Paths: r.paths})
+	p.released = p.deploy.Deployed()
+	for _, j := range jobs {
+		j.deployed = j.deployed || p.released.Replaces(j.source)
+		j.leftOut = j.leftOut || !r.isSelected(j)
+		j.joinEnvironment()
 	}
 }
 
-// covers reports whether a directory is linted in this run, or is left out on purpose.
-func (r *run) covers(dir string) bool {
-	return r.excluded.Has(dir) || slices.ContainsFunc(r.paths, func(path string) bool { return repo.Contains(path, dir) })
+func sorted(paths []string) []string { return slices.Compact(slices.Sorted(slices.Values(paths))) }
+
+// covers reports whether a path is under one of those that were given.
+func (r *run) covers(path string) bool {
+	return slices.ContainsFunc(r.paths, func(given string) bool { return repo.Contains(given, path) })
 }
 
-func renderRelease(ctx context.Context, release *gitops.Release) ([]*manifest.Unit, []manifest.Skip) {
-	log := release.Log
-	unit := &manifest.Unit{Name: release.Request.Name, Kind: manifest.Chart}
-	if !unitlog.Failed(log.Problems) {
-		var skips []manifest.Skip
-		unit, skips = helm.Render(ctx, release.Request)
-		log.Skips = append(log.Skips, skips...)
-	}
-	// With values missing, a failure says nothing about what would really be installed.
-	unit.Problems = slices.DeleteFunc(unit.Problems, func(problem manifest.Problem) bool {
-		excused := release.Unsure && problem.Rule == manifest.RenderFailed
-		if excused {
-			log.LeaveOut(release.Request.At, "%s/%s is not checked, since its chart does not render with the values at hand: %s",
-				release.Object.Kind, release.Object.Name, problem.Message)
+// dropDeployed marks the jobs whose sources a release deploys, and takes the deployed files out of sets of manifests.
+func dropDeployed(jobs []*job, deployed deploy.Deployed) {
+	for _, j := range jobs {
+		j.deployed = j.deployed || deployed.Replaces(j.source)
+		if j.source.Kind == manifest.Manifests && !j.deployed {
+			before := len(j.source.Files)
+			j.source.Files = slices.DeleteFunc(slices.Clone(j.source.Files), deployed.HasManifest)
+			j.partlyDeployed = j.partlyDeployed || len(j.source.Files) < before
 		}
-		return excused
-	})
-	return []*manifest.Unit{unit}, log.Into(unit)
+	}
 }
 
-// supersedeCharts drops a chart's own unit where its releases say better how it is installed: if it does not render
-// without their values, or if it was to be rendered with a values file that one of them uses.
-func (r *run) supersedeCharts() {
-	releases := map[string][]*gitops.Release{}
-	for _, j := range r.jobs {
-		if j.release != nil {
-			releases[j.source.Path] = append(releases[j.source.Path], j.release)
-		}
+func (j *job) mayDeclare() bool { return !j.deployed && j.deploy.MayDeclare(j.source) }
+
+func (j *job) asRoot() *deploy.Root {
+	j.root = &deploy.Root{Path: j.source.Path, Source: j.source, Units: j.units, Wanted: !j.indirect}
+	if j.source.Path == "" {
+		j.root.Path = j.tree.Dir
 	}
-	for _, j := range r.jobs {
-		if j.source.Kind != manifest.Chart || j.release != nil || j.source.Named || len(j.units) == 0 {
+	return j.root
+}
+
+// manifestRoots returns a root for each directory of the job's manifests that may declare releases. Where two files of a directory
+// hold the same object, they are for different clusters, and each is a root.
+func (j *job) manifestRoots() []*deploy.Root {
+	byDir, declaring := map[string][]string{}, map[string]bool{}
+	for i, declares := range parallel.Map(j.source.Files, j.deploy.FileMayDeclare) {
+		file := j.source.Files[i]
+		dir := filepath.Dir(file)
+		byDir[dir], declaring[dir] = append(byDir[dir], file), declaring[dir] || declares
+	}
+	var roots []*deploy.Root
+	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
+		files := slices.DeleteFunc(byDir[dir], func(file string) bool { return j.isRootFile[file] })
+		if !declaring[dir] {
 			continue
 		}
-		for _, release := range releases[j.source.Path] {
-			if j.source.Values != "" && release.Uses(j.source.Values) || j.source.Values == "" && unitlog.Failed(j.units[0].Problems) {
-				j.superseded = fmt.Sprintf("it is linted with the values of %s/%s, and not alone", release.Object.Kind, release.Object.Name)
-				break
+		units, _ := plain.Read(j.tree, dir, files)
+		for _, unit := range units {
+			source := discover.Source{Kind: manifest.Manifests, Path: dir}
+			for _, file := range unit.Files {
+				source.Files = append(source.Files, tree.Join(j.tree.Dir, file))
+				j.isRootFile[tree.Join(j.tree.Dir, file)] = true
 			}
+			if len(units) > 1 {
+				source.Path = source.Files[0]
+			}
+			unit.Namespace = j.charts.Namespace
+			roots = append(roots, &deploy.Root{Path: source.Path, Source: source, Units: []*manifest.Unit{unit}, Wanted: !j.indirect})
 		}
+	}
+	return roots
+}
+
+// isSelected reports whether a job's units are wanted, were they to belong to no environment.
+func (r *run) isSelected(j *job) bool {
+	switch {
+	case j.deployed || j.indirect:
+		return false
+	case r.Changed == nil && r.Environments == nil || j.source.Path == "":
+		return true
+	case j.source.ValuesFor != "" && j.deploy.IsNamed(r.Environments, j.source.ValuesFor):
+		return true
+	case j.source.Kind == manifest.Manifests:
+		return r.changesManifests(j.source.Path)
+	case j.source.Kind == manifest.Chart && slices.ContainsFunc(r.Values, r.holdsChange):
+		return true
+	}
+	return len(r.Changed) > 0 && j.deploy.MayRead(j.source, r.Changed)
+}
+
+// changesManifests reports whether a changed file may be, or may have been, one of the manifests under a path.
+func (r *run) changesManifests(path string) bool {
+	return slices.ContainsFunc(r.Changed, func(changed string) bool {
+		return repo.Contains(changed, path) ||
+			repo.Contains(path, changed) && (discover.IsManifestName(changed) || filepath.Ext(changed) == "")
+	})
+}
+
+// joinEnvironment puts a root's own objects in the environment of the cluster that they are applied to.
+func (j *job) joinEnvironment() {
+	if j.root == nil || j.root.Environment == nil || j.deploy.NoEnvironments {
+		return
+	}
+	j.leftOut = j.root.Environment.Omitted
+	for _, unit := range j.units {
+		unit.Environment, unit.ValuesFor = j.root.Environment.Name, ""
 	}
 }

@@ -7,8 +7,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
+	"github.com/speclint/speclint/internal/repo"
+	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -18,6 +21,8 @@ type Result struct {
 	Units []*manifest.Unit
 	// Skipped is in order of path.
 	Skipped []manifest.Skip
+	// Environments are in order of name.
+	Environments []Environment
 }
 
 // StdinName stands for standard input in unit names and spans.
@@ -46,15 +51,19 @@ func Render(ctx context.Context, paths []string, opts Options) (*Result, error) 
 			return nil, err
 		}
 	}
-	r.perform(ctx, r.jobs)
-	r.renderReleases(ctx)
+	for _, root := range slices.Sorted(maps.Keys(r.repositories)) {
+		r.searchElsewhere(r.repositories[root])
+		r.renderRepository(ctx, r.repositories[root])
+	}
+	r.supersedeCharts()
 	r.supersedeSubcharts()
+	r.excuseMissingValues()
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
 	result := r.result()
 	for _, argument := range arguments {
-		if argument.isEmpty() {
+		if r.Changed == nil && r.Environments == nil && argument.isEmpty() {
 			return result, argument.nothingToLint()
 		}
 	}
@@ -65,12 +74,15 @@ func Render(ctx context.Context, paths []string, opts Options) (*Result, error) 
 type argument struct {
 	path    string
 	mayPass bool
-	jobs    []*job
-	skips   []manifest.Skip
+	// repository is nil for a stream.
+	repository *repository
+	jobs       []*job
+	skips      []manifest.Skip
 }
 
 func (a argument) isEmpty() bool {
-	return !a.mayPass && !slices.ContainsFunc(a.jobs, func(j *job) bool { return len(j.units) > 0 })
+	hasUnits := func(j *job) bool { return len(j.units) > 0 || j.deployed || j.partlyDeployed }
+	return !a.mayPass && !slices.ContainsFunc(a.jobs, hasUnits) && (a.repository == nil || len(a.repository.environments) == 0)
 }
 
 func (a argument) nothingToLint() error {
@@ -92,16 +104,25 @@ func (a argument) nothingToLint() error {
 
 func (r *run) result() *Result {
 	r.dropValuesUsedElsewhere()
-	result := &Result{Skipped: r.skips}
+	result := &Result{Skipped: r.selectedSkips()}
 	for _, j := range r.jobs {
-		if len(j.onlyFor) > 0 {
+		if j.deployed || j.leftOut {
 			continue
 		}
 		if j.superseded != "" {
 			result.Skipped = append(result.Skipped, manifest.Skip{Path: j.name, Reason: j.superseded})
 			continue
 		}
-		result.Units, result.Skipped = append(result.Units, j.units...), append(result.Skipped, j.skips...)
+		result.Units = append(result.Units, j.units...)
+		result.Skipped = append(result.Skipped, j.skips...)
+	}
+	for _, root := range slices.Sorted(maps.Keys(r.repositories)) {
+		for _, e := range r.repositories[root].environments {
+			result.Units, result.Skipped = append(result.Units, e.Units...), append(result.Skipped, e.Skips...)
+			if !r.NoEnvironments {
+				result.Environments = append(result.Environments, environmentOf(e))
+			}
+		}
 	}
 	slices.SortStableFunc(result.Units, func(a, b *manifest.Unit) int { return cmp.Compare(a.Name, b.Name) })
 	result.Units = distinct(result.Units)
@@ -110,6 +131,16 @@ func (r *run) result() *Result {
 	})
 	result.Skipped = r.withoutValuesInUse(slices.Compact(result.Skipped))
 	return result
+}
+
+// selectedSkips returns what the walks passed over. With Options.Changed, that is only what holds a changed file.
+func (r *run) selectedSkips() []manifest.Skip {
+	return slices.DeleteFunc(r.skips, func(skip manifest.Skip) bool { return r.Changed != nil && !r.holdsChange(skip.Path) })
+}
+
+func (r *run) holdsChange(name string) bool {
+	path := tree.Join(r.Dir, name)
+	return slices.ContainsFunc(r.Changed, func(file string) bool { return repo.Contains(path, file) || repo.Contains(file, path) })
 }
 
 // distinct takes units in order of name. It drops a unit that a second path has led to again. It renames different units

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/speclint/speclint/internal/repo"
+	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/discover"
 	"github.com/speclint/speclint/render/internal/helm"
 	"github.com/speclint/speclint/render/internal/kustomize"
@@ -31,8 +32,8 @@ type run struct {
 	bySource     map[sourceKey]*job
 	skips        []manifest.Skip
 
-	progress sync.Mutex
-	done     int
+	progress    sync.Mutex
+	done, total int
 }
 
 // A repository is a tree with what is shared among its units.
@@ -41,6 +42,16 @@ type repository struct {
 	charts helm.Request
 	loader *kustomize.Loader
 	finder *discover.Finder
+	deploy *deploy.Run
+
+	// files and kustomizations are where front ends look for roots. isRootFile has the manifests that are part of a root.
+	files, kustomizations []string
+	isRootFile            map[string]bool
+	// mayBeDeployed lists the given paths that a release outside the given paths may use.
+	mayBeDeployed []string
+	// environments and released are set once the repository has been rendered.
+	environments []*deploy.Environment
+	released     deploy.Deployed
 }
 
 func newRun(opts Options) (*run, error) {
@@ -68,11 +79,13 @@ func (r *run) repositoryOf(path string) *repository {
 	if known, ok := r.repositories[root]; ok {
 		return known
 	}
-	p := &repository{tree: r.tree(root)}
+	p := &repository{tree: r.tree(root), isRootFile: map[string]bool{}}
 	p.tree.InRepository = found
 	p.charts = r.chartRequest(p.tree, helm.NewIndex(p.tree, r.ChartDirs, func() []string { return p.finder.Charts() }))
 	p.loader = kustomize.NewLoader(p.tree, p.charts)
 	p.finder = discover.NewFinder(p.tree, p.loader, r.excluded, r.CIValues)
+	p.finder.Environments = !r.NoEnvironments
+	p.deploy = r.newDeployRun(p)
 	r.repositories[root] = p
 	return p
 }
@@ -99,10 +112,27 @@ func (r *run) discover(path string) (argument, error) {
 	found := p.finder.Find(resolved)
 	a := argument{path: path, mayPass: !tree.IsDir(resolved), skips: found.Skips}
 	for _, source := range found.Sources {
-		a.jobs = append(a.jobs, r.add(p, source))
+		a.jobs = append(a.jobs, r.add(p, source, false))
 	}
 	r.skips = append(r.skips, found.Skips...)
+	p.files, p.kustomizations = append(p.files, found.Files...), append(p.kustomizations, found.Kustomizations...)
+	if found.MayBeDeployed {
+		p.mayBeDeployed = append(p.mayBeDeployed, resolved)
+	}
+	a.repository = p
 	return a, nil
+}
+
+// searchElsewhere adds the sources outside the given paths, in which the releases that use those paths may be declared.
+func (r *run) searchElsewhere(p *repository) {
+	if len(p.mayBeDeployed) == 0 || r.covers(p.tree.Root) {
+		return
+	}
+	found := p.finder.Everything(p.mayBeDeployed[0])
+	p.files, p.kustomizations = append(p.files, found.Files...), append(p.kustomizations, found.Kustomizations...)
+	for _, source := range found.Sources {
+		r.add(p, source, true)
+	}
 }
 
 func (r *run) stream(name string, reader io.Reader) (argument, error) {

@@ -18,6 +18,12 @@ type Edit struct {
 // Comments and the layout of all else stay. It reports false if there is no such change, as for a field under an anchor
 // that other fields share: the edited text is read again, and must give exactly the data that was asked for.
 func (d Document) Edit(path []string, value any) (Edit, bool) {
+	if d.locator != nil {
+		return d.locator.Edit(path, value)
+	}
+	if embedded, rest, ok := d.inText(path); ok {
+		return embedded.Edit(rest, value)
+	}
 	node, err := NodeOf(value)
 	if err != nil || d.Pinned || d.Root == nil || len(path) == 0 && node == nil {
 		return Edit{}, false

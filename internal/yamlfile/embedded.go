@@ -1,6 +1,7 @@
 package yamlfile
 
 import (
+	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -14,7 +15,7 @@ func (d Document) Embedded(limits Limits, path ...string) ([]Document, error) {
 	if IsNull(node) {
 		return nil, nil
 	}
-	if text, ok := d.source.literalBlock(node); ok {
+	if text, ok := d.source.literalBlock(node); ok && d.locator == nil {
 		return parseChunks(Chunk{File: d.File(), Text: text, Line: node.Line + 1}.split(), limits)
 	}
 	documents, err := Parse(d.File(), []byte(node.Value), limits)
@@ -22,7 +23,11 @@ func (d Document) Embedded(limits Limits, path ...string) ([]Document, error) {
 		return nil, &Error{Span: d.Locate(path...), Cause: AsError(err).Cause}
 	}
 	for i, document := range documents {
-		documents[i] = d.Pin(document.Root, path...)
+		if d.locator != nil {
+			documents[i] = Derived(d.File(), document.Root, d.below(append(slices.Clip(path), InText(i))...))
+		} else {
+			documents[i] = d.Pin(document.Root, path...)
+		}
 	}
 	return documents, nil
 }
@@ -50,6 +55,9 @@ func (s *source) literalBlock(node *yaml.Node) (string, bool) {
 // It cannot be edited.
 func (d Document) Pin(root *yaml.Node, path ...string) Document {
 	at := d.Locate(path...)
+	if d.locator != nil {
+		return Derived(d.File(), root, pinnedAt(at))
+	}
 	var pin func(node *yaml.Node) *yaml.Node
 	pin = func(node *yaml.Node) *yaml.Node {
 		pinned := &yaml.Node{Kind: node.Kind, Tag: node.Tag, Value: node.Value, Line: at.Line, Column: at.Column}

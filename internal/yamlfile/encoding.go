@@ -23,10 +23,6 @@ func Text[Content string | []byte](data Content) string {
 	return strings.ReplaceAll(text, "\n"+byteOrderMark, "\n")
 }
 
-
-
-
-
 // AsUTF8 returns a stream's content as UTF-8, with its line breaks as they are.
 func AsUTF8(r *bufio.Reader) io.Reader {
 	start, _ := r.Peek(2) // an error comes again with the first read

@@ -11,6 +11,12 @@ import (
 // That is the value of a scalar on one line, else the key, else the first line of a list item.
 // Through an alias or a merge key, it is the text under the anchor.
 func (d Document) Locate(path ...string) Span {
+	if d.locator != nil {
+		return d.locator.Locate(path)
+	}
+	if embedded, rest, ok := d.inText(path); ok {
+		return embedded.Locate(rest...)
+	}
 	key, value, steps := Nearest(d.Root, path)
 	if span, whole := d.source.token(value); key == nil || whole && steps == len(path) {
 		return span
@@ -20,7 +26,7 @@ func (d Document) Locate(path ...string) Span {
 
 // LocateKey is like Locate, but returns the key of a scalar too.
 func (d Document) LocateKey(path ...string) Span {
-	if key, _, _ := Nearest(d.Root, path); key != nil {
+	if key, _, _ := Nearest(d.Root, path); key != nil && d.locator == nil {
 		return d.source.span(key)
 	}
 	return d.Locate(path...)
@@ -31,7 +37,7 @@ func (d Document) Span(node *yaml.Node) Span { return d.source.span(node) }
 
 // At returns the part of the document that lies at path, such as an item of a List. Its Root is nil if there is none.
 func (d Document) At(path ...string) Document {
-	return Document{Root: Lookup(d.Root, path...), source: d.source, Pinned: d.Pinned}
+	return Document{Root: Lookup(d.Root, path...), source: d.source, Pinned: d.Pinned, locator: d.below(path...)}
 }
 
 func (s *source) span(node *yaml.Node) Span {

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/speclint/speclint/internal/parallel"
 )
 
 // Limits bound what one file may cost. A zero field means its default. The Go API exports it as manifest.Limits.
@@ -91,10 +93,12 @@ type Document struct {
 	Root *yaml.Node
 	// Duplicates lists the keys that are set more than once. The last one counts, as in Kubernetes.
 	Duplicates []Duplicate
-	// Pinned marks a document that Pin has made, whose Root is not what its text says.
+	// Pinned marks a document that Pin or Derived has made, whose Root is not what its text says.
 	Pinned bool
 
 	source *source
+	// locator is set for a document that Derived has made.
+	locator Locator
 }
 
 // File returns the name of the file that holds the document.
@@ -118,6 +122,8 @@ type source struct {
 	Chunk
 	index sync.Once
 	lines []string
+	// embedded holds the documents in the strings that a path has led into.
+	embedded parallel.Memo[*yaml.Node, []Document]
 }
 
 // line returns a line of the file without its line break, or "" if it lies outside the document.

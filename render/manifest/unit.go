@@ -11,7 +11,38 @@ type Unit struct {
 	Problems  []Problem
 	// Files lists the source files that the unit was made from.
 	Files []string
+
+	// Source is the chart, kustomization or directory that the unit was made from, spelt as a path.
+	Source string
+	// Environment names the cluster that the unit goes to. It is empty for a unit that is checked alone.
+	Environment string
+	// Release is the unit's release in that environment, such as Application/shop. Several units may share a release.
+	// It is empty for a root: the unit that declares an environment's releases.
+	Release string
+	// Tool is what deploys the release.
+	Tool Tool
+	// FormerName is set for a chart that an Application or a HelmRelease installs. It is the name that the unit has when
+	// environments are turned off, which older baselines hold.
+	FormerName string
+	// ValuesFor is set for a chart that is linted alone with one of its own environment files: prod for values-prod.yaml.
+	ValuesFor string
+	// Assumes lists, in sentences, what was taken for granted in making the unit.
+	Assumes []string
+	// Pinned is set if the release deploys another Git revision than the files that the unit was made from.
+	Pinned bool
+	// Replaces is set if the tool deletes and creates again an object that it cannot update.
+	Replaces bool
 }
+
+// A Tool is a program that deploys releases.
+type Tool string
+
+// The tools.
+const (
+	ArgoCD   Tool = "argocd"
+	Flux     Tool = "flux"
+	Helmfile Tool = "helmfile"
+)
 
 // A UnitKind says what a unit was made from.
 type UnitKind string
@@ -38,6 +69,10 @@ type Problem struct {
 	Message string
 	At      Span
 	Via     []Span
+	// Warning is set for a failure that may not be the author's fault, such as that of a chart that was given no values.
+	Warning bool
+	// NeedsValues is set if a chart failed because it requires a value that it was not given.
+	NeedsValues bool
 }
 
 // A Skip is a file or directory that was found and not linted.
@@ -46,4 +81,6 @@ type Skip struct {
 	Reason string `json:"reason"`
 	// Unchecked marks a unit or dependency that would have been linted, had it been at hand.
 	Unchecked bool `json:"unchecked,omitempty"`
+	// Missing is what would have to be pulled to check it, if anything.
+	Missing Remote `json:"-"`
 }

@@ -16,9 +16,9 @@ const chartFile = "Chart.yaml"
 
 func isChart(dir string) bool { return tree.IsFile(filepath.Join(dir, chartFile)) }
 
-// chart returns a chart with its own values, and with each of its CI values if they are asked for.
+// chart returns a chart with its own values, with each of its environment files, and with each of its CI values if they are asked for.
 func (f *Finder) chart(dir string, named bool) []Source {
-	sources := []Source{{Kind: manifest.Chart, Path: dir, Named: named}}
+	sources := append([]Source{{Kind: manifest.Chart, Path: dir, Named: named}}, f.environmentSources(dir)...)
 	if !f.ciValues {
 		return sources
 	}
@@ -34,7 +34,7 @@ func (f *Finder) ciFiles(chart string) []string {
 	entries, _ := os.ReadDir(filepath.Join(chart, "ci")) // most charts have none
 	for _, entry := range entries {
 		file := filepath.Join(chart, "ci", entry.Name())
-		if name := strings.TrimSuffix(file, filepath.Ext(file)); isManifestName(file) && strings.HasSuffix(name, "-values") &&
+		if name := strings.TrimSuffix(file, filepath.Ext(file)); IsManifestName(file) && strings.HasSuffix(name, "-values") &&
 			!f.excluded.Has(file) {
 			if target, err := f.tree.Resolve(file, chart); err == nil {
 				files = append(files, target)
@@ -84,11 +84,11 @@ func outermost(chart string) string {
 
 // chartFacts are the parts of Chart.yaml that connect a chart to other charts.
 type chartFacts struct {
-	name string
 	// dependencies are the directories of its file:// dependencies.
 	dependencies []string
 	// subcharts are the keys under which its values reach its dependencies.
 	subcharts []string
+	listed    []Dependency
 }
 
 // readChart passes over what it cannot read, which is reported when the chart is rendered.
@@ -101,13 +101,17 @@ func (f *Finder) readChart(dir string) chartFacts {
 		}
 		documents, _ := f.tree.Parse(file)
 		for _, document := range documents {
-			facts.name = yamlfile.String(document.Root, "name")
 			for _, dependency := range yamlfile.Items(yamlfile.Lookup(document.Root, "dependencies")) {
 				facts.subcharts = append(facts.subcharts, cmp.Or(yamlfile.String(dependency, "alias"), yamlfile.String(dependency, "name")))
+				listed := Dependency{Name: yamlfile.String(dependency, "name"), Version: yamlfile.String(dependency, "version")}
 				if path, local := strings.CutPrefix(yamlfile.String(dependency, "repository"), "file://"); local {
-					target, _ := f.tree.Resolve(tree.Join(dir, path))
+					target, err := f.tree.Resolve(tree.Join(dir, path))
 					facts.dependencies = append(facts.dependencies, target)
+					if err == nil {
+						listed.Dir = target
+					}
 				}
+				facts.listed = append(facts.listed, listed)
 			}
 		}
 	}

@@ -26,22 +26,30 @@ type Source struct {
 	Files []string
 	// Named marks a source that the user asked for by its own path.
 	Named bool
-	// OnlyFor is set if the source is not to be linted itself, but may hold Applications or HelmReleases that use this file.
-	OnlyFor string
+	// ValuesFor is the environment that Values is for, if it is one of the chart's environment files.
+	ValuesFor string
 }
 
 // Found is what a path stands for.
 type Found struct {
 	Sources []Source
 	Skips   []manifest.Skip
+	// Files are the YAML, JSON and .gotmpl files that were seen outside charts, and Kustomizations the directories that have one.
+	Files, Kustomizations []string
+	// MayBeDeployed is set if a release that is declared elsewhere in the repository may say how to render the path.
+	MayBeDeployed bool
 }
 
 func (f *Found) add(other Found) {
 	f.Sources, f.Skips = append(f.Sources, other.Sources...), append(f.Skips, other.Skips...)
+	f.MayBeDeployed = f.MayBeDeployed || other.MayBeDeployed
 }
 
 // A Finder finds the units of one tree. It is safe for concurrent use.
 type Finder struct {
+	// Environments makes a chart also stand for itself with each of its environment files.
+	Environments bool
+
 	tree     *tree.Tree
 	loader   *kustomize.Loader
 	excluded Exclusions
@@ -73,8 +81,16 @@ func (f *Finder) skipped(path, reason string) Found {
 }
 
 func (f *Finder) directory(dir string) Found {
-	listed := f.walk(dir, math.MaxInt)
-	found := Found{Skips: listed.skips}
+	if dir == f.tree.Root && f.tree.InRepository {
+		return f.fromListing(dir, f.survey(dir).listing)
+	}
+	return f.fromListing(dir, f.walk(dir, math.MaxInt))
+}
+
+func (f *Finder) fromListing(dir string, listed listing) Found {
+	found := Found{
+		Skips: slices.Clone(listed.skips), Files: slices.Concat(listed.files, listed.templates), Kustomizations: listed.kustomizations,
+	}
 	g := newGraph(f.loader, listed.kustomizations)
 	for _, root := range g.roots(dir) {
 		found.Sources = append(found.Sources, Source{Kind: manifest.Kustomization, Path: root, Named: root == dir})
@@ -87,11 +103,11 @@ func (f *Finder) directory(dir string) Found {
 		}
 	}
 	for _, chart := range listed.charts {
-		if chart == dir || len(g.users[chart]) == 0 {
-			found.Sources = append(found.Sources, f.chart(chart, chart == dir)...)
-			if !f.ciValues && len(f.ciFiles(chart)) > 0 {
-				found.add(f.skipped(filepath.Join(chart, "ci"), "the chart is linted with these values only under --ci-values"))
-			}
+		sources := f.chart(chart, chart == dir)
+		found.Sources = append(found.Sources, sources...)
+		found.MayBeDeployed = found.MayBeDeployed || slices.ContainsFunc(sources, func(s Source) bool { return s.ValuesFor != "" })
+		if !f.ciValues && len(f.ciFiles(chart)) > 0 {
+			found.add(f.skipped(filepath.Join(chart, "ci"), "the chart is linted with these values only under --ci-values"))
 		}
 	}
 	// The directory may hold the patches of a kustomization above it.
@@ -110,7 +126,7 @@ func (f *Finder) directory(dir string) Found {
 	}
 	for _, file := range listed.chartFiles {
 		switch chart := f.chartAround(file); {
-		case len(g.users[file]) > 0:
+		case len(g.users[file]) > 0, f.isEnvironmentFile(chart, file):
 		case f.holdsObject(file):
 			found.add(f.skipped(file, "it lies in a chart, but is not a template; name it as a PATH to lint it"))
 		case f.isExtraValues(chart, file):
@@ -147,7 +163,9 @@ func (f *Finder) file(path string) Found {
 	if strings.EqualFold(filepath.Ext(path), ".md") && !f.isChartContent(filepath.Dir(path)) {
 		return f.skipped(path, notManifest)
 	}
-	return f.owners(path)
+	found := f.owners(path)
+	found.Files = []string{path}
+	return found
 }
 
 const notManifest = "it is not YAML or JSON, and no unit uses it"

@@ -23,11 +23,7 @@ type survey struct {
 	roots func() []string
 	// dependents maps a chart to those that have it as a file:// dependency.
 	dependents func() map[string][]string
-	// releaseFiles are the files that may hold an Application or a HelmRelease.
-	releaseFiles func() []releaseFile
 }
-
-type releaseFile struct{ path, text string }
 
 // Charts returns the directories of all the repository's charts.
 func (f *Finder) Charts() []string { return f.survey(f.tree.Root).charts }
@@ -48,7 +44,6 @@ func (f *Finder) survey(dir string) *survey {
 		s.graph = sync.OnceValue(func() *graph { return newGraph(f.loader, s.kustomizations) })
 		s.roots = sync.OnceValue(func() []string { return s.graph().roots("") })
 		s.dependents = sync.OnceValue(func() map[string][]string { return f.dependents(s.charts) })
-		s.releaseFiles = sync.OnceValue(func() []releaseFile { return f.releaseFiles(slices.Concat(s.files, s.chartFiles)) })
 		return s
 	})
 }
@@ -77,23 +72,24 @@ func (f *Finder) scope(path string) string {
 func (f *Finder) owners(path string) Found {
 	s := f.survey(f.scope(path))
 	if found, ok := f.kustomizeOwners(s, path); ok {
+		found.MayBeDeployed = true
 		return found
 	}
 	chart := f.chartAround(path)
-	isObject := (isManifestName(path) || filepath.Ext(path) == "") && !f.isChartContent(path) && f.holdsObject(path)
+	isObject := (IsManifestName(path) || filepath.Ext(path) == "") && !f.isChartContent(path) && f.holdsObject(path)
 	switch stray := s.graph().strayOf(path); {
 	case chart != "" && (!isObject || strings.Contains(f.text(path), "{{")):
 		return f.chartOwners(s, chart, path)
 	case stray != nil && isObject:
 		return f.stray(path, stray)
-	case !isManifestName(path) && filepath.Ext(path) != "":
-		return f.skipped(path, notManifest)
+	case !IsManifestName(path) && filepath.Ext(path) != "":
+		found := f.skipped(path, notManifest)
+		found.MayBeDeployed = slices.Contains([]string{".gotmpl", ".tpl", ".jsonnet", ".env", ".txt"}, filepath.Ext(path))
+		return found
 	}
 	found := Found{Sources: []Source{{Kind: manifest.Manifests, Path: path, Files: []string{path}, Named: true}}}
 	// Reading the whole repository is spared for a file that is plainly a manifest, and so is not values.
-	if !isObject {
-		found.add(f.releaseHosts(s, path, filepath.Base(path)))
-	}
+	found.MayBeDeployed = !isObject
 	return found
 }
 
@@ -122,9 +118,11 @@ func (f *Finder) kustomizeOwners(s *survey, path string) (Found, bool) {
 
 func (f *Finder) chartOwners(s *survey, chart, path string) Found {
 	if f.isExtraValues(chart, path) {
-		found := Found{Sources: []Source{{Kind: manifest.Chart, Path: chart, Values: path}}}
-		found.add(f.releaseHosts(s, path, filepath.Base(path)))
-		return found
+		source := Source{Kind: manifest.Chart, Path: chart, Values: path}
+		if f.Environments {
+			source.ValuesFor = EnvironmentOf(chart, path)
+		}
+		return Found{Sources: []Source{source}, MayBeDeployed: true}
 	}
 	var found Found
 	if mayBeValues(chart, path) {
@@ -144,14 +142,17 @@ func (f *Finder) chartOwners(s *survey, chart, path string) Found {
 	return found
 }
 
-// chartUses returns the kustomizations that render a chart, or else the chart itself; and what may release it.
+// chartUses returns a chart, and the kustomizations that render it.
 func (f *Finder) chartUses(s *survey, chart string) Found {
-	found, ok := f.kustomizeOwners(s, chart)
-	if !ok {
-		found.Sources = f.chart(chart, false)
-	}
-	found.add(f.releaseHosts(s, chart, filepath.Base(chart), f.readChart(chart).name))
+	found, _ := f.kustomizeOwners(s, chart)
+	found.Sources, found.MayBeDeployed = append(found.Sources, f.chart(chart, false)...), true
 	return found
+}
+
+// Everything returns what the whole repository stands for, as far as a search for the releases that use path should go.
+func (f *Finder) Everything(path string) Found {
+	dir := f.scope(path)
+	return f.fromListing(dir, f.survey(dir).listing)
 }
 
 func (f *Finder) dependents(charts []string) map[string][]string {
@@ -162,40 +163,6 @@ func (f *Finder) dependents(charts []string) map[string][]string {
 		}
 	}
 	return dependents
-}
-
-// releaseHosts returns the sources that may hold an Application or a HelmRelease that uses a chart or a values file,
-// which it would mention by one of words.
-func (f *Finder) releaseHosts(s *survey, path string, words ...string) Found {
-	var found Found
-	for _, file := range s.releaseFiles() {
-		isMentioned := func(word string) bool { return word != "" && strings.Contains(file.text, word) }
-		if path != f.tree.Root && !slices.ContainsFunc(words, isMentioned) {
-			continue
-		}
-		hosts, ok := f.kustomizeOwners(s, file.path)
-		if !ok {
-			hosts.Sources = []Source{{Kind: manifest.Manifests, Path: file.path, Files: []string{file.path}}}
-		}
-		for _, host := range hosts.Sources {
-			host.OnlyFor = path
-			found.Sources = append(found.Sources, host)
-		}
-	}
-	return found
-}
-
-func (f *Finder) releaseFiles(files []string) []releaseFile {
-	all := parallel.Map(files, func(path string) releaseFile {
-		text := f.text(path)
-		// The version tells an object from its definition, which may be large.
-		if !strings.Contains(text, "argoproj.io/v1") && !strings.Contains(text, "helm.toolkit.fluxcd.io/v2") ||
-			strings.Contains(text, "kind: CustomResourceDefinition") {
-			return releaseFile{}
-		}
-		return releaseFile{path, text}
-	})
-	return slices.DeleteFunc(all, func(file releaseFile) bool { return file.path == "" })
 }
 
 // holdsObject reports whether a file has the keys of an object at its top, without parsing it.

@@ -13,7 +13,7 @@ import (
 func (f *Finder) isExtraValues(chart, file string) bool {
 	first := firstName(chart, file)
 	switch {
-	case !isManifestName(file) || isHelmsOwn(chart, file):
+	case !IsManifestName(file) || isHelmsOwn(chart, file):
 		return false
 	case filepath.Dir(file) == chart && strings.Contains(first, "values"),
 		slices.Contains([]string{"ci", "values", "env", "envs", "environments"}, first):
@@ -26,7 +26,7 @@ func (f *Finder) isExtraValues(chart, file string) bool {
 
 // mayBeValues reports whether a file that is not taken for values lies where they would.
 func mayBeValues(chart, file string) bool {
-	return filepath.Dir(file) == chart && isManifestName(file) && !isHelmsOwn(chart, file) && !strings.HasPrefix(filepath.Base(file), ".")
+	return filepath.Dir(file) == chart && IsManifestName(file) && !isHelmsOwn(chart, file) && !strings.HasPrefix(filepath.Base(file), ".")
 }
 
 const notValues = "it does not look like values for the chart; if it is, pass it with -f"

@@ -20,7 +20,9 @@ type listing struct {
 	charts, kustomizations []string
 	// files are the YAML and JSON files outside charts. chartFiles are those inside a chart, beside its content.
 	files, chartFiles []string
-	skips             []manifest.Skip
+	// templates are the .gotmpl files outside charts.
+	templates []string
+	skips     []manifest.Skip
 }
 
 // A walker lists a directory.
@@ -78,7 +80,7 @@ func (w *walker) visit(dir string, inChart bool) {
 				w.visit(path, inChart || isChart)
 			}
 		case inChart || isChart:
-			if entry.Type().IsRegular() && isManifestName(name) && name != chartFile && name != "values.yaml" &&
+			if entry.Type().IsRegular() && IsManifestName(name) && name != chartFile && name != "values.yaml" &&
 				name != "values.schema.json" && w.admits(path, false) {
 				w.chartFiles = append(w.chartFiles, path)
 			}
@@ -93,8 +95,10 @@ func (w *walker) visit(dir string, inChart bool) {
 // file lists the file that lies at target, and was found at path.
 func (w *walker) file(path, target string) {
 	switch {
-	case isManifestName(path) && w.admits(path, false):
+	case IsManifestName(path) && w.admits(path, false):
 		w.files = append(w.files, target)
+	case filepath.Ext(path) == ".gotmpl" && w.admits(path, false):
+		w.templates = append(w.templates, target)
 	case isPackageName(path) && regexp.MustCompile(`-v?\d+\.\d+\.\d+`).MatchString(filepath.Base(path)) && w.admits(path, false):
 		w.skip(path, "a packaged chart is linted only when it is named", false)
 	}
@@ -103,7 +107,7 @@ func (w *walker) file(path, target string) {
 // follow takes a link, unless the walk reaches its target anyway.
 func (w *walker) follow(link string) {
 	isDir := tree.IsDir(link)
-	if !isDir && !isManifestName(link) || !w.admits(link, isDir) {
+	if !isDir && !IsManifestName(link) || !w.admits(link, isDir) {
 		return
 	}
 	target, err := w.tree.Resolve(link, w.top)
@@ -115,7 +119,7 @@ func (w *walker) follow(link string) {
 		w.skip(link, "this link is not followed: "+err.Error(), true)
 	case repo.Contains(target, link):
 		w.skip(link, "this link is not followed: it is a cycle of links", false)
-	case reached(w.top) && (isDir || isManifestName(target)), slices.ContainsFunc(w.followed, reached):
+	case reached(w.top) && (isDir || IsManifestName(target)), slices.ContainsFunc(w.followed, reached):
 	case isDir:
 		w.followed = append(w.followed, target)
 		w.visit(target, false)
@@ -179,7 +183,8 @@ func isEnvironment(dir string, siblings []fs.DirEntry) bool {
 		slices.ContainsFunc(siblings, func(entry fs.DirEntry) bool { return entry.IsDir() && slices.Contains(peers, entry.Name()) })
 }
 
-func isManifestName(path string) bool {
+// IsManifestName reports whether a path has the extension of a YAML or JSON file.
+func IsManifestName(path string) bool {
 	return slices.Contains([]string{".yaml", ".yml", ".json"}, strings.ToLower(filepath.Ext(path)))
 }
 

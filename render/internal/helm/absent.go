@@ -29,6 +29,14 @@ func howToGet(requirement *chart.Dependency) string {
 	}
 }
 
+// remoteOf returns the chart that would have to be pulled for a requirement, if it has a repository to pull it from.
+func remoteOf(requirement *chart.Dependency) manifest.Remote {
+	if requirement.Repository == "" || strings.HasPrefix(requirement.Repository, "file://") {
+		return manifest.Remote{}
+	}
+	return manifest.Remote{Kind: manifest.RemoteChart, URL: requirement.Repository, Name: requirement.Name, Version: requirement.Version}
+}
+
 // noteStandIns reports the enabled dependencies that were left out, or that were used in another version than the one asked
 // for. Aliases of one dependency share a note.
 func (r *rendering) noteStandIns() {
@@ -45,7 +53,7 @@ func (r *rendering) noteStandIns() {
 			message += fmt.Sprintf(", with the templates that need it (%s)", strings.Join(names, ", "))
 		}
 		if c.Absent {
-			r.log.LeaveOut(c.At, "%s; %s", message, howToGet(c.Requirement))
+			r.log.LeaveOutRemote(c.At, remoteOf(c.Requirement), "%s; %s", message, howToGet(c.Requirement))
 		} else {
 			r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.MissingDependency, Message: message, At: c.At})
 		}

@@ -23,13 +23,36 @@ func (r *rendering) loadCharts() error {
 	if strings.HasSuffix(location, ".tgz") || r.At.File != "" && r.Index.isPulled(location) {
 		r.sources.markReadOnly(r.name, cmp.Or(r.At, wholeFile(r.name)))
 	}
-	stored, err := r.loader.Load(location)
+	stored, err := r.loadRoot(location)
 	if err != nil {
 		r.log.Files = append(r.log.Files, path.Join(r.name, "Chart.yaml"))
 		return err
 	}
 	r.root = &values.Chart{Chart: stored, Name: stored.Metadata.Name}
 	return r.addSubcharts(r.root, nil)
+}
+
+// loadRoot reads the chart that was asked for, with the defaults that the request gives it.
+func (r *rendering) loadRoot(location string) (stored *load.Chart, err error) {
+	if r.Shared {
+		stored, err = r.loader.LoadShared(&r.Index.loaded, location)
+	} else {
+		stored, err = r.loader.Load(location)
+	}
+	if err != nil || r.DefaultsFiles == nil {
+		return stored, err
+	}
+	replaced := *stored
+	replaced.Values = nil
+	for _, file := range r.DefaultsFiles {
+		r.log.Files = append(r.log.Files, r.Tree.Rel(r.abs(file)))
+		documents, err := r.Tree.Parse(r.abs(file))
+		if err != nil {
+			return nil, err
+		}
+		replaced.Values = append(replaced.Values, documents...)
+	}
+	return &replaced, nil
 }
 
 // addSubcharts fills in a chart's dependencies. above are the directories of the charts that led to it.

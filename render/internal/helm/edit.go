@@ -23,6 +23,9 @@ func (t *tracer) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	f, steps := t.nearest(path)
+	if steps < len(path) && yamlfile.IsInText(path[steps]) {
+		return t.editInText(f, path, steps, node)
+	}
 	if node == nil && steps < len(path) {
 		return nil, false
 	}

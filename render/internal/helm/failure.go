@@ -28,6 +28,7 @@ func (r *rendering) failure(err error) manifest.Problem {
 		}
 	} else if cause, ok := errors.AsType[*template.Error](err); ok {
 		problem.Message, problem.At, problem.Via = r.explain(cause), r.sources.word(cause.At), r.related(cause)
+		problem.NeedsValues = cause.Cause == template.Required || cause.Cause == template.Refused
 	}
 	return r.sources.moveToEditable(problem)
 }

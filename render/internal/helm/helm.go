@@ -112,6 +112,10 @@ func (r *rendering) render(ctx context.Context) error {
 func (r *rendering) coalesceValues() error {
 	var layers []values.Layer
 	for _, given := range r.Values {
+		if given.Assignment != nil {
+			layers = append(layers, values.AssignmentLayer(*given.Assignment, given.Tracer))
+			continue
+		}
 		if given.Node != nil {
 			layers = append(layers, values.Layer{Node: given.Node, Tracer: given.Tracer})
 			continue
@@ -164,6 +168,9 @@ const maxViolations = 20
 
 // checkSchemas reports whether Helm would accept the values.
 func (r *rendering) checkSchemas(all map[string]any) (bool, error) {
+	if r.SkipSchemaValidation {
+		return true, nil
+	}
 	result, err := r.sources.stack.Validate(all, r.Tree.Limits)
 	for _, schema := range result.Partial {
 		r.log.Skips = append(r.log.Skips, manifest.Skip{
@@ -172,6 +179,7 @@ func (r *rendering) checkSchemas(all map[string]any) (bool, error) {
 	}
 	for _, violation := range result.Violations[:min(len(result.Violations), maxViolations)] {
 		problem := r.failure(&violation.Error)
+		problem.NeedsValues = r.sources.stack.IsBlank(violation.Key)
 		if schema := r.sources.file(violation.Schema); schema != problem.At {
 			problem.Via = append(problem.Via, schema)
 		}
@@ -196,7 +204,7 @@ func (r *rendering) templateChart(c *values.Chart) *template.Chart {
 	metadata := *c.Metadata
 	metadata.Name, metadata.Dependencies = c.Name, nil
 	result := &template.Chart{Metadata: &metadata, Dir: c.Dir, Templates: c.Templates, Files: c.Files}
-	if c.Shared {
+	if c.Shared || r.Shared {
 		result.Cache = &r.Index.parsed
 	}
 	for _, sub := range c.Subcharts {

@@ -6,6 +6,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/speclint/speclint/render/internal/helm/values"
 	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -30,6 +31,12 @@ type Request struct {
 	APIVersions []string
 	// SkipCRDs leaves out the crds directories.
 	SkipCRDs bool
+	// SkipSchemaValidation passes over the charts' values schemas.
+	SkipSchemaValidation bool
+	// DefaultsFiles, unless it is nil, lists the files that take the place of the chart's own values.yaml.
+	DefaultsFiles []string
+	// Shared keeps the chart in memory, read and parsed, for further requests with the same Index.
+	Shared bool
 
 	// Index finds the dependencies that are not vendored.
 	Index *Index
@@ -44,6 +51,8 @@ type Values struct {
 	// Node, if set, holds the values, and Tracer locates and edits them by their paths within it.
 	Node   *yaml.Node
 	Tracer manifest.Tracer
+	// Assignment, if set, is applied to the layers before it as --set is. Tracer then traces the string that holds its value.
+	Assignment *values.Assignment
 }
 
 // Limits bound the work that a chart can cause. A zero field takes its default.

@@ -40,6 +40,9 @@ func (t *tracer) Locate(path manifest.Path) manifest.Origin {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	f, steps := t.nearest(path)
+	if steps < len(path) && yamlfile.IsInText(path[steps]) {
+		return t.originInText(f, path, steps)
+	}
 	if len(f.node.Content) == 0 {
 		return t.scalarOrigin(f)
 	}

@@ -14,14 +14,19 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// Build builds the kustomization in dir. It never fails: trouble is a problem of the unit.
-// The skips are what was left out of it.
-func (l *Loader) Build(ctx context.Context, dir string) (*manifest.Unit, []manifest.Skip) {
+// A Cluster is what the charts of a kustomization are rendered for, where that differs from the loader's.
+type Cluster struct {
+	KubeVersion string
+	APIVersions []string
+}
+
+// Build builds a kustomization. It never fails: trouble is a problem of the unit. The skips are what was left out of it.
+func (l *Loader) Build(ctx context.Context, k *Kustomization, cluster Cluster) (*manifest.Unit, []manifest.Skip) {
 	ctx, cancel := context.WithTimeout(ctx, l.charts.Limits.Time)
 	defer cancel()
-	unit := &manifest.Unit{Name: l.tree.Rel(dir), Kind: manifest.Kustomization, Namespace: l.charts.Namespace}
-	b := &build{loader: l, files: newFileSystem(l.tree.Root)}
-	root := b.include(ctx, reference{path: dir}, nil)
+	unit := &manifest.Unit{Name: l.tree.Rel(k.Dir), Kind: manifest.Kustomization, Namespace: l.charts.Namespace}
+	b := &build{loader: l, cluster: cluster, files: newFileSystem(l.tree.Root)}
+	root := b.instantiate(ctx, k, reference{path: k.Dir}, nil)
 	unit.Objects = b.objects(ctx, root)
 	return unit, b.log.Into(unit)
 }
@@ -29,6 +34,7 @@ func (l *Loader) Build(ctx context.Context, dir string) (*manifest.Unit, []manif
 // A build is one run of kustomize, with the files that it is given.
 type build struct {
 	loader    *Loader
+	cluster   Cluster
 	files     *fileSystem
 	instances []*instance
 	sources   []source

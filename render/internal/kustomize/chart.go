@@ -58,10 +58,15 @@ func (k *Kustomization) findChart(c chart, home string, index *helm.Index) strin
 		k.log.Fail(c.at, "there is no chart %s in %s, and no repo to pull it from", c.Name, k.tree.Rel(home))
 		return ""
 	}
+	remote := manifest.Remote{Kind: manifest.RemoteChart, URL: c.Repo, Name: c.Name, Version: c.Version}
+	if path, ok := k.tree.FindPulled(remote); ok {
+		return path
+	}
 	if entry, ok := index.Find(c.Name, c.Version); ok && entry.Satisfies(c.Version) {
 		return entry.Path
 	}
-	k.log.LeaveOut(c.at, "the chart %s is not at hand, and is left out; %s", c.Name, unitlog.PullAdvice(c.Repo, c.Name, c.Version))
+	advice := unitlog.PullAdvice(c.Repo, c.Name, c.Version)
+	k.log.LeaveOutRemote(c.at, remote, "the chart %s is not at hand, and is left out; %s", c.Name, advice)
 	k.incomplete = true
 	return ""
 }
@@ -99,9 +104,9 @@ func (b *build) renderChart(ctx context.Context, c chart, namespace string) []re
 	request := b.loader.charts
 	request.Chart, request.At, request.Values = c.path, c.at, c.values
 	request.Release, request.Namespace = c.ReleaseName, cmp.Or(c.Namespace, namespace, request.Namespace)
-	request.KubeVersion = cmp.Or(c.KubeVersion, request.KubeVersion)
-	request.APIVersions = slices.Concat(request.APIVersions, c.ApiVersions)
-	request.SkipCRDs = !c.IncludeCRDs
+	request.KubeVersion = cmp.Or(c.KubeVersion, b.cluster.KubeVersion, request.KubeVersion)
+	request.APIVersions = slices.Concat(request.APIVersions, b.cluster.APIVersions, c.ApiVersions)
+	request.SkipCRDs, request.Tree = !c.IncludeCRDs, request.Tree.Containing(c.path)
 	unit, skips := helm.Render(ctx, request)
 	b.log.Add(unitlog.Log{Problems: unit.Problems, Skips: skips, Files: unit.Files})
 

@@ -50,7 +50,10 @@ func (i *instance) chartNamespace() string {
 
 // include adds a kustomization and all that it includes. It returns nil if that would never end.
 func (b *build) include(ctx context.Context, ref reference, parent *instance) *instance {
-	k := b.loader.Load(ref.path)
+	return b.instantiate(ctx, b.loader.Load(ref.path), ref, parent)
+}
+
+func (b *build) instantiate(ctx context.Context, k *Kustomization, ref reference, parent *instance) *instance {
 	const kustomizationCost = 16 << 10
 	if !b.admits(ref, parent) || !b.grow(kustomizationCost, cmp.Or(ref.at, k.start())) {
 		return nil
@@ -79,6 +82,8 @@ func (b *build) admits(ref reference, parent *instance) bool {
 	for in := parent; in != nil; in = in.parent {
 		chain = slices.Insert(chain, 0, b.loader.tree.Rel(in.Dir))
 		switch {
+		case in.generated:
+			continue
 		case in.Dir == ref.path:
 			b.log.Fail(ref.at, "these kustomizations include each other in a cycle: %s", strings.Join(chain, " → "))
 		case repo.Contains(ref.path, in.Dir):
@@ -121,6 +126,13 @@ func (b *build) includeResources(ctx context.Context, in *instance) {
 		b.log.Problems = append(b.log.Problems, file.problems...)
 		add(b.addSources(in, file.resources, ref.at), ref.at)
 	}
+	if len(in.objects) > 0 {
+		given := make([]resource, len(in.objects))
+		for i, object := range in.objects {
+			given[i] = resource{object, object.YAML()}
+		}
+		add(b.addSources(in, given, in.start()), in.start())
+	}
 	for _, c := range in.charts {
 		add(b.addSources(in, b.renderChart(ctx, c, in.chartNamespace()), c.at), c.at)
 	}
@@ -159,7 +171,7 @@ func (b *build) includePlugins(ctx context.Context, in *instance) {
 
 // buildConfigs builds a kustomization whose objects configure plugins.
 func (b *build) buildConfigs(ctx context.Context, entry pluginEntry, parent *instance) []yamlfile.Document {
-	inner := &build{loader: b.loader, files: newFileSystem(b.loader.tree.Root), size: b.size}
+	inner := &build{loader: b.loader, cluster: b.cluster, files: newFileSystem(b.loader.tree.Root), size: b.size}
 	var configs []yamlfile.Document
 	for _, object := range inner.objects(ctx, inner.include(ctx, entry.dir, parent)) {
 		configs = append(configs, entry.at.document.Pin(object.Node(), entry.at.path...))

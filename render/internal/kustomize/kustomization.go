@@ -56,6 +56,11 @@ type Kustomization struct {
 	Foreign bool
 
 	document yamlfile.Document
+	// decoded is set if the document is a kustomization, and spec holds it.
+	decoded bool
+	// generated is set for a kustomization that has no file. objects are resources that it was given, and does not read.
+	generated bool
+	objects   []*manifest.Object
 	// spec is the copy that kustomize gets. Its lists of other kustomizations are filled in for each build.
 	spec                  types.Kustomization
 	resources, components []reference
@@ -75,7 +80,7 @@ func (k *Kustomization) IsComponent() bool { return k.spec.Kind == types.Compone
 // What is wrong with it shows when it is built.
 func (l *Loader) Load(dir string) *Kustomization {
 	return l.kustomizations.Get(dir, func() *Kustomization {
-		k := &Kustomization{references: references{tree: l.tree, Dir: dir}, File: FileIn(dir)}
+		k := &Kustomization{references: references{tree: l.tree.Containing(dir), Dir: dir}, File: FileIn(dir)}
 		defer func() {
 			if cause := recover(); cause != nil {
 				k.log.Fail(k.start(), "speclint crashed on this kustomization: %v", cause)
@@ -132,7 +137,8 @@ func (k *Kustomization) read() bool {
 // the stricter decoder knows the line.
 func (k *Kustomization) decode() bool {
 	err := k.spec.Unmarshal(yamlfile.AppendJSON(nil, k.document.Root))
-	if err == nil {
+	k.decoded = err == nil
+	if k.decoded {
 		return true
 	}
 	if located := k.document.Decode(new(types.Kustomization)); located != nil {

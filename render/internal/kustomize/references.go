@@ -6,10 +6,8 @@ import (
 	"io/fs"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -72,11 +70,6 @@ var (
 	dataRole        = role{noun: "file", files: true}
 )
 
-// remoteEntry matches what kustomize would hand to git or fetch over HTTP.
-var remoteEntry = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^(git::|[a-z]+://|[a-z][a-z0-9-]*@|github\.com[/:])`)
-})
-
 // resolve returns what an entry leads to. If it cannot be used, the log says why.
 func (r *references) resolve(entry string, at place, role role) (reference, bool) {
 	written := tree.Join(r.Dir, entry)
@@ -85,10 +78,16 @@ func (r *references) resolve(entry string, at place, role role) (reference, bool
 	if errors.Is(err, tree.ErrOutside) && !r.tree.InRepository && target != "" && FileIn(target) != "" {
 		err = nil
 	}
+	isRemote := err != nil && remoteEntry().MatchString(entry)
+	pulled := false
+	if isRemote {
+		target, pulled, err = r.pulledTarget(entry)
+	}
 	ref := reference{path: target, isDir: err == nil && tree.IsDir(target), at: at.span()}
 	switch {
-	case err != nil && remoteEntry().MatchString(entry):
+	case isRemote && !pulled:
 		r.leaveOut(ref.at, role, "the %s %s is remote, and speclint opens no connection", role.noun, entry)
+		r.log.Skips[len(r.log.Skips)-1].Missing, _ = parseRemote(entry)
 	case errors.Is(err, fs.ErrNotExist) && r.tree.Ignored(written, false):
 		r.leaveOut(ref.at, role, "the %s %s is ignored by git, and is not in this checkout", role.noun, entry)
 	case errors.Is(err, fs.ErrNotExist):

@@ -93,7 +93,11 @@ func (t *tracer) Locate(path manifest.Path) manifest.Origin {
 	settings, inBase, exact := t.settings(path[:steps])
 	// Nearly every patch passes through the pod's spec and a container. Those, and whatever only stands in for a missing
 	// field, are shown where they first appear.
-	first := steps < len(path) || isOutline(path)
+	var inText manifest.Path
+	if steps < len(path) && yamlfile.IsInText(path[steps]) {
+		inText = path[steps:]
+	}
+	first := inText == nil && (steps < len(path) || isOutline(path))
 	if len(settings) == 0 || first && exact {
 		// A chart can say where a missing field would be set.
 		return t.base.Locate(slices.Concat(inBase, path[steps:]))
@@ -102,7 +106,7 @@ func (t *tracer) Locate(path manifest.Path) manifest.Origin {
 	if first {
 		at = settings[len(settings)-1].at
 	}
-	origin := at.tracer().Locate(nil)
+	origin := at.tracer().Locate(inText)
 	if exact {
 		origin.Via = []manifest.Span{t.base.Locate(inBase).Span}
 	}
@@ -133,6 +137,9 @@ func (t *tracer) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
 	if t.base.Kind == crd.Kind {
 		return nil, false
 	}
+	if i := slices.IndexFunc(path, yamlfile.IsInText); i >= 0 {
+		return t.editInText(path[:i], path[i:], value)
+	}
 	h := t.history()
 	node, err := yamlfile.NodeOf(value)
 	inLast, ok := extend(path, t.built.Node(), h.last())
@@ -155,6 +162,18 @@ func (t *tracer) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
 		if edits, ok := t.editAt(i, inLast, node, want); ok {
 			return edits, true
 		}
+	}
+	return nil, false
+}
+
+// editInText edits a field of the YAML that the string at path holds, where that string was last set.
+func (t *tracer) editInText(path, inText manifest.Path, value any) ([]manifest.Edit, bool) {
+	settings, inBase, exact := t.settings(path)
+	switch {
+	case len(settings) > 0:
+		return settings[0].at.tracer().Edit(inText, value)
+	case exact:
+		return t.base.Edit(inBase.Field(inText...), value)
 	}
 	return nil, false
 }

@@ -26,15 +26,25 @@ type file struct {
 // Read returns the units made of files, which lie at or below path. They are one unit, unless two of them hold the same
 // object, as the files of two environments do: then they are split by directory, and then by file.
 func Read(t *tree.Tree, path string, files []string) ([]*manifest.Unit, []manifest.Skip) {
-	var skips []manifest.Skip
-	manifests := slices.DeleteFunc(parallel.Map(files, func(path string) file { return read(t, path) }), func(f file) bool {
+	manifests, skips := readAll(t, files)
+	units, apart := split(t, path, manifests)
+	return units, append(skips, apart...)
+}
+
+// ReadTogether returns one unit of files that are applied together, whatever they hold.
+func ReadTogether(t *tree.Tree, path string, files []string) (*manifest.Unit, []manifest.Skip) {
+	manifests, skips := readAll(t, files)
+	return unitOf(t.Rel(path), manifests), skips
+}
+
+func readAll(t *tree.Tree, files []string) (manifests []file, skips []manifest.Skip) {
+	manifests = slices.DeleteFunc(parallel.Map(files, func(path string) file { return read(t, path) }), func(f file) bool {
 		if f.skip != nil {
 			skips = append(skips, *f.skip)
 		}
 		return f.skip != nil
 	})
-	units, apart := split(t, path, manifests)
-	return units, append(skips, apart...)
+	return manifests, skips
 }
 
 // Stream returns the unit in text that was piped in, or none if that is empty. All of it must be Kubernetes objects.

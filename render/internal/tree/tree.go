@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
@@ -28,7 +29,12 @@ type Tree struct {
 	Limits       manifest.Limits
 	// Overlay is read in place of the files at its paths, which are resolved.
 	Overlay map[string][]byte
+	// Pulled, if set, returns where a remote has been pulled to. The path is absolute and holds no link.
+	Pulled func(manifest.Remote) (string, bool)
 
+	// opener is the repository's tree, if this is another checkout. others are those checkouts' trees, by root.
+	opener  *Tree
+	others  sync.Map
 	ignores parallel.Memo[string, []gitignore.Pattern]
 }
 
@@ -75,6 +81,9 @@ func inGitDirectory(path string) bool {
 		return strings.EqualFold(name, ".git")
 	})
 }
+
+// FS returns the tree for listing. A path that is found in it must be resolved before it is read.
+func (t *Tree) FS() fs.FS { return os.DirFS(t.Root) }
 
 // ReadFile reads a regular file whose path has been resolved, up to the limit for a file.
 func (t *Tree) ReadFile(path string) ([]byte, error) { return t.ReadUpTo(path, t.fileLimit()) }

@@ -40,9 +40,14 @@ func (l *Log) Duplicates(duplicates []yamlfile.Duplicate) {
 
 // LeaveOut records that something the unit needs is not at hand, through no fault of its author.
 func (l *Log) LeaveOut(at manifest.Span, format string, args ...any) {
+	l.LeaveOutRemote(at, manifest.Remote{}, format, args...)
+}
+
+// LeaveOutRemote is LeaveOut for something that can be pulled.
+func (l *Log) LeaveOutRemote(at manifest.Span, missing manifest.Remote, format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	l.Problems = append(l.Problems, manifest.Problem{Rule: manifest.MissingDependency, Message: message, At: at})
-	l.Skips = append(l.Skips, manifest.Skip{Path: at.File, Reason: message, Unchecked: true})
+	l.Skips = append(l.Skips, manifest.Skip{Path: at.File, Reason: message, Unchecked: true, Missing: missing})
 }
 
 // Add appends another log.

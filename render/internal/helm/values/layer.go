@@ -13,6 +13,8 @@ type Layer struct {
 	Node   *yaml.Node
 	Tracer manifest.Tracer
 
+	// assignment is set if the layer sets one key. Node then only serves to locate that key.
+	assignment *Assignment
 	// prefix is the path from the root chart's values to those of owner.
 	prefix   []string
 	document *yamlfile.Document
@@ -44,6 +46,9 @@ func (l Layer) edit(path []string, node *yaml.Node) ([]manifest.Edit, bool) {
 }
 
 func (l Layer) layOver(t table) error {
+	if l.assignment != nil {
+		return l.assign(t)
+	}
 	over, ok := decode(l.Node).(table)
 	if !ok {
 		return &yamlfile.Error{Span: l.locate(nil), Cause: "values must be a map of keys to values"}

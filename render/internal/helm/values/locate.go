@@ -39,6 +39,11 @@ func (p Place) Span(offset int) manifest.Span {
 	return written
 }
 
+// SpanInText returns where a field of the YAML that the place's string holds is. path starts with a yamlfile.InText step.
+func (p Place) SpanInText(path []string) manifest.Span {
+	return p.layer.locate(slices.Concat(p.path, path))
+}
+
 // KeySpan returns where the place's key is.
 func (p Place) KeySpan() manifest.Span {
 	if p.layer.editable() && p.layer.document != nil {
@@ -168,6 +173,13 @@ func (s *Stack) editableAbove(key []string) (Layer, bool) {
 		}
 	}
 	return Layer{}, false
+}
+
+// IsBlank reports whether a key has no value, or an empty one.
+func (s *Stack) IsBlank(key []string) bool {
+	all, _ := s.coalesced() // values that cannot be coalesced have been reported
+	data := lookup(all, key)
+	return data == nil || data == ""
 }
 
 // IsIndex reports whether a step of a path is an index.

@@ -1,0 +1,23 @@
+package manifest
+
+// A Remote is something outside the repository that rendering needs. The zero value is nothing.
+type Remote struct {
+	Kind RemoteKind `json:"kind"`
+	// URL is that of a chart repository or registry, a Git repository, an artifact or a file, as the repository writes it.
+	URL string `json:"url"`
+	// Name is a chart's name.
+	Name string `json:"name,omitempty"`
+	// Version is a chart's version or range of versions, a Git revision, or an artifact's tag. It may be empty.
+	Version string `json:"version,omitempty"`
+}
+
+// A RemoteKind says how a Remote is fetched.
+type RemoteKind string
+
+// The kinds of remote.
+const (
+	RemoteChart    RemoteKind = "chart"
+	RemoteGit      RemoteKind = "git"
+	RemoteArtifact RemoteKind = "artifact" // manifests in an OCI registry
+	RemoteFile     RemoteKind = "file"
+)
