@@ -14,6 +14,7 @@ import (
 	"github.com/speclint/speclint/lint/internal/policy"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/upgrade"
+	"github.com/speclint/speclint/lint/internal/validate/custom"
 	"github.com/speclint/speclint/lint/internal/workload"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -29,6 +30,8 @@ type result struct {
 	entries      []*entry
 	// updates has the earlier revision's object for each object that would be sent as an update.
 	updates upgrade.Pairs
+	// gaps are the custom resources and definitions that were not validated.
+	gaps []*custom.Gap
 	// crashed marks a job that was cut short, so that the lack of a finding says nothing.
 	crashed bool
 }
@@ -68,6 +71,7 @@ func (l *linter) check(ctx context.Context, j *job, before *result) (*result, er
 		}
 	}
 	if len(j.input.Objects) > 0 {
+		l.addCustomResources(ctx, r)
 		if err := l.place(ctx, r, before); err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/speclint/speclint/lint/internal/ignore"
 	"github.com/speclint/speclint/lint/internal/policy"
+	"github.com/speclint/speclint/lint/internal/validate/custom"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -32,7 +33,7 @@ func Lint(ctx context.Context, units []*manifest.Unit, opts Options) (*Report, e
 	if err != nil {
 		return nil, err
 	}
-	report := summarize(results, slices.Concat(opts.Skipped, l.ignores.Unread()))
+	report := summarize(results, slices.Concat(opts.Skipped, l.ignores.Unread(), unvalidated(results)))
 	entries := l.filter(results, report)
 	if !opts.NoFixes {
 		if err := l.addFixes(ctx, entries); err != nil {
@@ -48,6 +49,7 @@ type linter struct {
 	Options
 	engine  *policy.Engine
 	ignores *ignore.Set
+	crds    *custom.Registry
 	// admits and simulates say whether any rule that is on needs admission, and the scenarios.
 	admits, simulates bool
 	// previous has the jobs of Options.Since, by name.
@@ -63,7 +65,7 @@ func newLinter(ctx context.Context, jobs []*job, opts Options) (*linter, error) 
 			return nil, err
 		}
 	}
-	l := &linter{Options: opts, engine: opts.Policies.engine, overlapping: overlappingUnits(jobs)}
+	l := &linter{Options: opts, engine: opts.Policies.engine, crds: newCRDRegistry(jobs, opts), overlapping: overlappingUnits(jobs)}
 	l.admits, l.simulates = checkerWanted(l.engine)
 	var err error
 	if l.previous, err = previousJobs(opts); err != nil {

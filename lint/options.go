@@ -15,6 +15,11 @@ type Options struct {
 	Targets []Target
 	// Kinds are custom resources to check as workloads, beside those that are known.
 	Kinds []CustomKind
+	// CRDs are CustomResourceDefinitions to validate custom resources with. One in a resource's own unit or target, or in
+	// its inventory, goes before these, and one in another unit after them.
+	CRDs []*manifest.Object
+	// FindCRDs, if set, returns further definitions. It is called at most once, when some kind has no other.
+	FindCRDs func() []*manifest.Object
 	// MaxReplicas is the most replicas of one workload that are placed, or 0 for 200,000.
 	MaxReplicas int
 	// Steps is the checker's budget for each search, or 0 for its default.
