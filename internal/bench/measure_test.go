@@ -77,10 +77,10 @@ func measure(t *testing.T, commands []command) []result {
 	for range max(1, *runsFlag) {
 		for i, c := range commands {
 			if results[i].missing == "" {
-				elapsed, memory := c.run(t, nil)
-				times[i] = append(times[i], elapsed)
+				used := c.run(t, nil)
+				times[i] = append(times[i], used.elapsed)
 				slices.Sort(times[i])
-				results[i].time, results[i].memory = times[i][len(times[i])/2], max(results[i].memory, memory)
+				results[i].time, results[i].memory = times[i][len(times[i])/2], max(results[i].memory, used.memory)
 			}
 		}
 	}
@@ -114,9 +114,15 @@ func (c command) warmUp(t *testing.T) result {
 	return r
 }
 
-// run returns the wall time, and the peak resident memory of the largest process. A child's peak starts at its parent's,
+// A usage is what one run cost. memory is the peak resident memory of its largest process.
+type usage struct {
+	elapsed, cpu time.Duration
+	memory       int64
+}
+
+// run runs the command once. A child's peak of memory starts at its parent's,
 // so this process keeps no input or output in memory.
-func (c command) run(t *testing.T, output *os.File, more ...string) (time.Duration, int64) {
+func (c command) run(t *testing.T, output *os.File, more ...string) usage {
 	cmd := exec.CommandContext(t.Context(), c.args[0], slices.Concat(c.args[1:], more)...)
 	cmd.Dir = c.dir
 	if output != nil {
@@ -133,5 +139,5 @@ func (c command) run(t *testing.T, output *os.File, more ...string) (time.Durati
 	if runtime.GOOS != "darwin" {
 		memory <<= 10
 	}
-	return elapsed, memory
+	return usage{elapsed, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), memory}
 }

@@ -35,6 +35,8 @@ var rows = []row{
 		return []command{speclint(workloads, "-i", in.inventory(scaled(5000), 20)), kubeLinter(workloads)}
 	}},
 	tenTimes("charts", 45, func(in inputs, n int) command { return speclint(in.charts(n), "-i", in.inventory(9, 1)) }),
+	tenTimes("environments", 4, func(in inputs, n int) command { return speclint(in.environments(n, 10), "-i", in.inventory(30, 1)) }),
+	tenTimes("releases", 20, func(in inputs, n int) command { return speclint(in.environments(2, n), "-i", in.inventory(300, 1)) }),
 	tenTimes("objects", 1000, func(in inputs, n int) command { return speclint(in.objects(n, 0)) }),
 	tenTimes("nodes", 500, func(in inputs, n int) command {
 		return speclint(in.workloads(scaled(100), scaled(10), 20), "-i", in.inventory(n, 20))
