@@ -14,6 +14,7 @@ import (
 type Baseline struct {
 	// known is by fingerprint.
 	known map[string]baseline.Entry
+	byKey map[baselineKey][]baseline.Entry
 }
 
 // ReadBaseline reads a file that WriteBaseline made.
@@ -28,8 +29,10 @@ func ReadBaseline(path string) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &Baseline{known: make(map[string]baseline.Entry, len(entries))}
+	b := &Baseline{known: make(map[string]baseline.Entry, len(entries)), byKey: map[baselineKey][]baseline.Entry{}}
 	for _, entry := range entries {
+		key := baselineKey{entry.Target, entry.Source, entry.Rule}
+		b.byKey[key] = append(b.byKey[key], entry)
 		b.known[entry.Fingerprint] = entry
 	}
 	return b, nil
@@ -48,30 +51,6 @@ func WriteBaseline(path string, report *Report) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	return atomicfile.Write(path, text)
-}
-
-// has reports whether the finding is known. One that has become more severe is not, nor one that has lost pods which
-// it still wants: that may be an outage with another cause.
-func (b *Baseline) has(e *entry) bool {
-	was, ok := b.known[e.Fingerprint]
-	if !ok || !was.Severity.AtLeast(e.Severity) {
-		return false
-	}
-	if e.Fit == nil || e.Want == nil || was.Fit == nil || was.Want == nil {
-		return true
-	}
-	return *e.Fit >= *was.Fit || *e.Want-*e.Fit <= *was.Want-*was.Fit
-}
-
-// stale counts the known findings that are not among the entries.
-func (b *Baseline) stale(entries []*entry) int {
-	count := len(b.known)
-	for _, e := range entries {
-		if _, ok := b.known[e.Fingerprint]; ok {
-			count--
-		}
-	}
-	return count
 }
 
 func baselineEntries(entries []*entry) []baseline.Entry {

@@ -179,6 +179,9 @@ func (l *linter) addFault(r *result, f foundFault) {
 func (l *linter) addProblem(r *result, unit *manifest.Unit, problem manifest.Problem) {
 	f := foundFault{Fault: fault.Fault{Rule: problem.Rule, Message: problem.Message}}
 	f.Severity = l.severity(f, false)
+	if problem.Warning && f.Severity == finding.Error {
+		f.Severity = finding.Warning
+	}
 	if l.Strict && f.Rule == manifest.MissingDependency {
 		f.Severity = finding.Error
 	}
@@ -263,7 +266,7 @@ func (l *linter) looseEntries(faults []fault.Fault) []*entry {
 
 // incomplete reports whether some of the job's objects may be missing.
 func (r *result) incomplete() bool {
-	return r.crashed || slices.ContainsFunc(r.units, func(unit *manifest.Unit) bool {
+	return r.crashed || r.deployment.lacksReleases || slices.ContainsFunc(r.units, func(unit *manifest.Unit) bool {
 		return slices.ContainsFunc(unit.Problems, func(p manifest.Problem) bool {
 			return p.Rule == manifest.RenderFailed || p.Rule == manifest.MissingDependency
 		})

@@ -21,6 +21,8 @@ type entry struct {
 	places []place
 	// source is the unit or file that the finding is from, as its fingerprint and the baseline have it.
 	source string
+	// ordinal counts the entries before it that would otherwise have the same fingerprint.
+	ordinal int
 	// old marks a finding that the previous revision had too.
 	old bool
 }

@@ -33,6 +33,10 @@ func (o Options) readSource(name string) ([]byte, error) {
 // forIgnores returns what ignores are matched against.
 func (e *entry) forIgnores() ignore.Finding {
 	f := ignore.Finding{Rule: e.Rule, Target: e.Target, Object: e.Object, Paths: append([]string{e.File}, e.Units...), Spans: e.spans()}
+	f.TargetAliases = e.from.deployment.aliases
+	if e.unit != nil && e.unit.Environment != "" && e.unit.Source != "" {
+		f.Paths = append(f.Paths, e.unit.Source)
+	}
 	if object := e.fault.Object; object != nil {
 		f.Paths, f.Owners = append(f.Paths, object.File), append(f.Owners, object)
 	}

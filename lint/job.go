@@ -14,17 +14,18 @@ import (
 
 // A job is what is checked as one: a unit alone, or the units of a target.
 type job struct {
-	target    string
-	together  bool
-	units     []*manifest.Unit
-	inventory *Inventory
-	input     checker.Input
-	unitOf    map[*manifest.Object]*manifest.Unit
+	target     string
+	deployment deployment
+	together   bool
+	units      []*manifest.Unit
+	inventory  *Inventory
+	input      checker.Input
+	unitOf     map[*manifest.Object]*manifest.Unit
 	// combined is what conftest's rules see at once.
 	combined []*manifest.Object
 }
 
-// jobsOf returns a job for each unit, then one for each target.
+// jobsOf returns a job for each unit, then those of each target.
 func jobsOf(units []*manifest.Unit, targets []Target, inventory *Inventory, opts Options) ([]*job, error) {
 	mappings, err := mappingsOf(opts.Kinds)
 	if err != nil {
@@ -47,9 +48,12 @@ func jobsOf(units []*manifest.Unit, targets []Target, inventory *Inventory, opts
 		jobs = append(jobs, newJob([]*manifest.Unit{unit}, inventory))
 	}
 	for _, target := range targets {
-		j := newJob(target.Units, cmp.Or(target.Inventory, inventory))
-		j.target, j.together = target.Name, true
-		jobs = append(jobs, j)
+		for _, group := range target.groups() {
+			j := newJob(group.units, target.inventoryOr(inventory))
+			j.target, j.deployment = target.Name, target.deployment(group)
+			j.together = group.name == "" || group.units[0].ValuesFor == ""
+			jobs = append(jobs, j)
+		}
 	}
 	combine(jobs)
 	return jobs, nil
@@ -66,7 +70,7 @@ func (j *job) add(unit *manifest.Unit) {
 // name tells the job from the others of a run.
 func (j *job) name() string {
 	if j.together {
-		return strings.TrimSpace("target " + j.target)
+		return strings.TrimSpace("target " + j.target + " " + j.deployment.group)
 	}
 	return j.units[0].Name
 }

@@ -34,6 +34,7 @@ func Lint(ctx context.Context, units []*manifest.Unit, opts Options) (*Report, e
 		return nil, err
 	}
 	report := summarize(results, slices.Concat(opts.Skipped, l.ignores.Unread(), unvalidated(results)))
+	report.Summary.Environments = describeEnvironments(opts)
 	entries := l.filter(results, report)
 	if !opts.NoFixes {
 		if err := l.addFixes(ctx, entries); err != nil {
@@ -87,10 +88,11 @@ func (l *linter) filter(results []*result, report *Report) []*entry {
 
 	report.known = baselineEntries(entries)
 	if l.Baseline != nil {
+		known, stale := l.Baseline.match(entries, l.Prefix)
 		if !l.Partial && l.Since == nil {
-			report.Summary.StaleBaseline = l.Baseline.stale(entries)
+			report.Summary.StaleBaseline = stale
 		}
-		entries, report.Summary.Baselined = without(entries, l.Baseline.has)
+		entries, report.Summary.Baselined = without(entries, func(e *entry) bool { return known[e] })
 	}
 	if l.Since != nil {
 		entries, report.Summary.Unchanged = without(entries, func(e *entry) bool { return e.old })

@@ -57,12 +57,19 @@ type Options struct {
 	Progress func(done, total int)
 }
 
-// A Target is an environment: units that share a cluster, and so are checked together.
+// A Target is an environment: units that share a cluster, and so are checked together. The exception is a unit with
+// ValuesFor, which is only checked against that cluster.
 type Target struct {
 	Name  string
 	Units []*manifest.Unit
 	// Inventory, if set, stands in for that of the Options or the Change.
 	Inventory *Inventory
+	// Aliases are further names, which an ignore or a baseline may have for the target.
+	Aliases []string
+	// Separate says that the cluster is unknown, so that each release is checked alone.
+	Separate bool
+	// Checked of Releases were rendered whole. Both are 0 unless Argo CD, Flux or helmfile deploys the target.
+	Releases, Checked int
 }
 
 // An Ignore silences the findings that match all of its fields that are set.

@@ -46,6 +46,8 @@ type Summary struct {
 	Skipped []manifest.Skip `json:"skipped"`
 	// Clusters has an entry for the units that were checked alone, and one for each target.
 	Clusters []Cluster `json:"clusters,omitempty"`
+	// Environments has an entry for each target that has releases.
+	Environments []Environment `json:"environments,omitempty"`
 }
 
 // A Cluster is the size of what workloads were checked against.

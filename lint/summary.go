@@ -79,8 +79,9 @@ func (j *job) table(run *checker.Result) []Workload {
 			return slices.Index(order, a.Scenario) - slices.Index(order, b.Scenario)
 		})
 		rows[i] = Workload{
-			Object: j.describe(w.Object), Unit: j.unitOf[w.Object].Name, Target: j.target, Outcomes: outcomes[w], Unplaced: w.Unplaced,
-			Pods: w.Group,
+			Object: j.describe(w.Object), Unit: j.unitOf[w.Object].Name, Target: j.target, Unplaced: w.Unplaced,
+			Outcomes: withAssumptions(outcomes[w], j.unitOf[w.Object]),
+			Pods:     w.Group,
 		}
 	}
 	return rows

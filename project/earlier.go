@@ -54,7 +54,7 @@ func (c *comparison) changesDependencies(name string) bool {
 
 // earlier renders the snapshot with the configuration that it had. A snapshot that cannot be loaded counts as empty, so
 // every finding is then new. That happens when the change is what repairs the configuration.
-func (c *comparison) earlier(ctx context.Context) (*Rendered, error) {
+func (c *comparison) earlier(ctx context.Context, only selection) (*Rendered, error) {
 	l, err := c.earlierLoader()
 	if err == nil {
 		err = c.earlierRules(ctx, l)
@@ -65,7 +65,7 @@ func (c *comparison) earlier(ctx context.Context) (*Rendered, error) {
 		for i := range paths {
 			paths[i] = c.relocate(paths[i])
 		}
-		before, err = l.load(ctx, paths)
+		before, err = l.load(ctx, paths, only)
 	}
 	if err != nil && ctx.Err() == nil {
 		cause := strings.ReplaceAll(err.Error(), c.snapshot.Root, c.files.root)

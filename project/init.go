@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -49,11 +46,7 @@ func NewStarter(ctx context.Context, dir string, opts Options) (*Starter, error)
 // surveyOf notes what a repository has that its configuration would name.
 func surveyOf(root string, found *render.Result) config.Survey {
 	survey := config.Survey{Nodes: (&Rendered{Units: found.Units}).NodeFiles()}
-	for _, unit := range found.Units {
-		if unit.Kind == manifest.Chart && isDir(filepath.Join(root, unit.Name)) {
-			survey.Environments = append(survey.Environments, environments(root, unit.Name)...)
-		}
-	}
+	survey.Environments = environmentsOf(found)
 	for _, file := range filesOf(found.Units) {
 		top, _, _ := strings.Cut(file, "/")
 		survey.Paths = append(survey.Paths, top)
@@ -72,14 +65,22 @@ func surveyOf(root string, found *render.Result) config.Survey {
 	return survey
 }
 
-// environments finds the files beside a chart that are named as values-prod.yaml is.
-func environments(root, chart string) []config.Environment {
-	var found []config.Environment
-	entries, _ := os.ReadDir(filepath.Join(root, chart)) // the chart has just been read
-	for _, entry := range entries {
-		if name := regexp.MustCompile(`^values[-._](.+)\.ya?ml$`).FindStringSubmatch(entry.Name()); name != nil {
-			found = append(found, config.Environment{Name: name[1], Chart: chart, Values: path.Join(chart, entry.Name())})
+// environmentsOf lists the environments that could be given an inventory. With none, it lists the names that the charts' own
+// values files have, as values-prod.yaml has prod.
+func environmentsOf(found *render.Result) []config.Environment {
+	var environments []config.Environment
+	for _, environment := range found.Environments {
+		if !environment.Unknown {
+			environments = append(environments, config.Environment{Name: environment.Name, Releases: len(environment.Releases)})
 		}
 	}
-	return found
+	if environments == nil {
+		for _, unit := range found.Units {
+			if unit.ValuesFor != "" {
+				environments = append(environments, config.Environment{Name: unit.ValuesFor})
+			}
+		}
+	}
+	slices.SortFunc(environments, func(a, b config.Environment) int { return strings.Compare(a.Name, b.Name) })
+	return slices.Compact(environments)
 }

@@ -36,6 +36,7 @@ func (p *Project) Lint(ctx context.Context, opts LintOptions) (*LintResult, erro
 		return nil, err
 	}
 	defer l.close()
+	l.once = true
 	return l.lint(ctx)
 }
 
@@ -47,6 +48,8 @@ type linter struct {
 	baseline *lint.Baseline
 	// comparison is made by the first run, if LintOptions.Since asks for one.
 	comparison *comparison
+	// once says that there will be no second run, so that a comparison needs only what has changed so far.
+	once bool
 }
 
 // newLinter starts the rules compiling, which goes on in the background while the units are rendered.
@@ -74,18 +77,15 @@ func (l *linter) close() {
 // lint renders and lints the work tree, with the fixes that have been made so far.
 func (l *linter) lint(ctx context.Context) (*LintResult, error) {
 	p := l.project
-	rendered, err := p.Render(ctx)
-	if err == nil && l.opts.Since != "" && l.comparison == nil {
-		l.comparison, err = p.compare(ctx, l.opts.Since, rendered)
-	}
+	rendered, err := l.render(ctx)
 	if err != nil {
 		return nil, err
 	}
-	result := &LintResult{Rendered: rendered, Policies: l.policies}
+	result := &LintResult{Rendered: rendered, Policies: l.policies, Warnings: rendered.warnings}
 	var change *lint.Change
 	if l.comparison != nil {
 		change = l.comparison.narrow(rendered)
-		result.Warnings = l.comparison.warnings
+		result.Warnings = slices.Concat(result.Warnings, l.comparison.warnings)
 	}
 	opts := p.checkOptions(rendered)
 	opts.Policies, opts.Baseline, opts.Since = l.policies, l.baseline, change
@@ -96,6 +96,23 @@ func (l *linter) lint(ctx context.Context) (*LintResult, error) {
 		return nil, err
 	}
 	return result, nil
+}
+
+// render renders the work tree and, the first time that LintOptions.Since asks for it, the earlier revision.
+func (l *linter) render(ctx context.Context) (now *Rendered, err error) {
+	p := l.project
+	if l.opts.Since == "" || l.comparison != nil {
+		return p.Render(ctx)
+	}
+	var only selection
+	if l.once {
+		only, err = p.changedSince(ctx, l.opts.Since)
+		if err != nil {
+			return nil, err
+		}
+	}
+	l.comparison, now, err = p.compare(ctx, l.opts.Since, only)
+	return now, err
 }
 
 // checkOptions returns the options that lint.Lint, lint.Plan and lint.Needs are all given.

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"slices"
+	"sync"
 
 	"github.com/speclint/speclint/lint"
 	"github.com/speclint/speclint/lint/finding"
@@ -24,7 +25,7 @@ type Options struct {
 	Paths []string
 	// Changed says that Paths are changed files, as a pre-commit hook is given them. Whatever they are a part of is checked.
 	Changed bool
-	// Targets, if any are named, are the only ones to check.
+	// Targets, if any are named, are the only targets and environments to check.
 	Targets []string
 	// ConfigFile is read in place of the nearest .speclint.yaml.
 	ConfigFile string
@@ -36,7 +37,7 @@ type Options struct {
 	// These values replace the configuration's keys of the same names, unless they are empty.
 	Namespace, Release, KubeVersion, Preset, Baseline, FailOn string
 	// These switches replace the configuration's keys of the same names, unless they are nil.
-	CIValues, Combine, Strict *bool
+	CIValues, Combine, Strict, Environments *bool
 	// Limits change single limits. Each is written as NAME=VALUE, such as render-time=2m.
 	Limits []string
 
@@ -61,6 +62,11 @@ type Project struct {
 	overrides   config.Overrides
 	config      *config.Config
 	inventories inventoryCache
+
+	// sources has the files that renderings have read, and testedPolicies the directories that TestPolicies has.
+	sources        map[string]bool
+	sourcesLock    sync.Mutex
+	testedPolicies []string
 }
 
 // Open reads the configuration that applies in the working directory dir: the nearest .speclint.yaml at or above it in the
@@ -76,7 +82,10 @@ func Open(dir string, opts Options) (*Project, error) {
 	if opts.LoadPolicies == nil {
 		opts.LoadPolicies = lint.LoadPolicies
 	}
-	p := &Project{opts: opts, files: files, paths: files.names(opts.Paths), overrides: opts.overrides(files), inventories: inventoryCache{}}
+	p := &Project{
+		opts: opts, files: files, paths: files.names(opts.Paths), overrides: opts.overrides(files),
+		inventories: inventoryCache{}, sources: map[string]bool{},
+	}
 	p.config, err = p.overrides.Load(files.dir, cmp.Or(files.name(opts.ConfigFile), config.Find(files.dir, files.root)))
 	if err != nil {
 		return nil, err
@@ -110,7 +119,7 @@ func (o *Options) overrides(files *workTree) config.Overrides {
 		Inventory: files.names(o.Inventory), Exclude: files.names(o.Exclude), ChartDirs: files.names(o.ChartDirs),
 		Policies: files.names(o.Policies), Data: files.names(o.Data), PolicyNamespaces: o.PolicyNamespaces,
 		Preset: o.Preset, Baseline: files.name(o.Baseline), FailOn: o.FailOn,
-		CIValues: o.CIValues, Combine: o.Combine, Strict: o.Strict, Limits: o.Limits,
+		CIValues: o.CIValues, Combine: o.Combine, Strict: o.Strict, Environments: o.Environments, Limits: o.Limits,
 	}
 }
 
@@ -123,16 +132,6 @@ func (p *Project) FailOn() finding.Severity { return p.config.FailOn.Severity() 
 // ReadFile returns a source file, by the name that a finding gives it, so that a report can quote it. It refuses a file
 // that is outside the repository and that the options do not name.
 func (p *Project) ReadFile(name string) ([]byte, error) { return p.files.readQuotable(name) }
-
-// IsInput reports whether a file is one that the options or the configuration name to be read. No report should replace it.
-func (p *Project) IsInput(file string) bool {
-	inputs := slices.Concat(p.paths, p.config.Paths, p.config.Inputs(), p.config.Values, p.overrides.Rendering.Values)
-	for _, target := range p.config.Targets {
-		inputs = append(inputs, target.Sources()...)
-	}
-	path := p.files.realPath(file)
-	return slices.ContainsFunc(inputs, func(input string) bool { return p.files.realPath(input) == path })
-}
 
 // Inventory reads the cluster of the units that are in no target. It returns nil if no inventory is configured for them.
 func (p *Project) Inventory(ctx context.Context) (*lint.Inventory, error) {
@@ -157,6 +156,7 @@ func (p *Project) TestPolicies(ctx context.Context) (*lint.TestReport, error) {
 	if len(opts.Paths) == 0 {
 		return nil, errors.New("name a directory of policies: speclint test DIR")
 	}
+	p.testedPolicies = opts.Paths
 	return lint.TestPolicies(ctx, opts)
 }
 

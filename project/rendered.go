@@ -22,11 +22,24 @@ type Rendered struct {
 
 	// partial means that the configuration covers more than this.
 	partial bool
+	// selected means that only what reads a changed file was rendered.
+	selected bool
+	// targetFiles is by the target's name.
+	targetFiles map[string]targetFiles
+	warnings    []string
+}
+
+// targetFiles are the files that a target depends on, beside those of its units.
+type targetFiles struct {
+	// declarations were read to find its releases.
+	inventory, declarations []string
+	// environments are the names that rendering has for it.
+	environments []string
 }
 
 // Render renders what the options and the configuration ask for. A unit that fails to render is returned with its problems.
 func (p *Project) Render(ctx context.Context) (*Rendered, error) {
-	return p.loader().load(ctx, p.paths)
+	return p.loader().load(ctx, p.paths, selection{})
 }
 
 // AllUnits returns the units that are in no target, and then those of each target.
@@ -53,6 +66,19 @@ func (r *Rendered) NodeFiles() []string {
 	}
 	slices.Sort(files)
 	return slices.Compact(files)
+}
+
+// environmentNames returns all the names of the targets whose units are checked together, sorted and without repeats.
+func (r *Rendered) environmentNames() []string {
+	var names []string
+	for _, target := range r.Targets {
+		if together, _ := splitValuesUnits(target.Units); len(together)+target.Releases > 0 {
+			names = append(names, target.Name)
+			names = append(names, r.targetFiles[target.Name].environments...)
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }
 
 // unitsOf returns the units of a target, or nil if there is no such target.

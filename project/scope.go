@@ -2,13 +2,10 @@ package project
 
 import (
 	"bytes"
-	"context"
 	"slices"
 	"strings"
 
 	"github.com/speclint/speclint/internal/repo"
-	"github.com/speclint/speclint/render"
-	"github.com/speclint/speclint/render/manifest"
 )
 
 // configured returns the paths that are linted when the command line names none.
@@ -19,18 +16,52 @@ func (l *loader) configured() []string {
 	return l.config.Paths
 }
 
-// scope returns the paths to render, and whether they are all that the configuration covers. Everything is rendered
-// if no path is named, or if a named file affects every finding: a hook that is given a changed inventory must lint it all.
-func (l *loader) scope(named []string) (paths []string, everything bool) {
-	inputs := slices.Concat(l.inputs(), l.config.Values, l.rendering.Values)
-	rest := slices.DeleteFunc(slices.Clone(named), func(path string) bool {
-		return !l.isDir(path) && (l.isPolicy(path) || l.within(path, inputs))
-	})
-	if len(named) > 0 && len(rest) == len(named) {
-		return named, false
+// A selection narrows a run to what a change can affect. The zero value selects everything.
+type selection struct {
+	// changed, unless it is nil, selects only the units and environments that may read one of these files.
+	changed []string
+	// environments are selected as well, by the names that reports or rendering give them.
+	environments []string
+}
+
+// environmentsOf returns the selected environments as the rendering of a target's paths names them.
+func (s selection) environmentsOf(target string) []string {
+	var names []string
+	for _, name := range s.environments {
+		names = append(names, strings.TrimPrefix(name, target+"/"))
 	}
-	rest = slices.DeleteFunc(rest, func(path string) bool { return l.project.opts.Changed || l.within(path, l.configured()) })
-	return slices.Concat(l.configured(), rest), true
+	return names
+}
+
+// A scope says what one run renders.
+type scope struct {
+	// named are the caller's paths, and paths are those to render.
+	named, paths []string
+	// everything means that paths are all that the configuration covers.
+	everything bool
+	only       selection
+}
+
+// scope works out what to render. That is everything if no path is named, or if a named file affects every finding: a hook
+// that is given a changed inventory must lint it all. Other changed files select a part of everything.
+func (l *loader) scope(named []string, only selection) scope {
+	rest := slices.DeleteFunc(slices.Clone(named), l.affectsEverything())
+	changed := l.project.opts.Changed
+	switch {
+	case len(named) == 0 || len(rest) < len(named):
+		rest = slices.DeleteFunc(rest, func(path string) bool { return changed || l.within(path, l.configured()) })
+		return scope{named: named, paths: slices.Concat(l.configured(), rest), everything: true, only: only}
+	case changed:
+		only.changed = slices.Concat(only.changed, named)
+		return scope{named: named, paths: l.configured(), only: only}
+	}
+	return scope{named: named, paths: named, only: only}
+}
+
+// affectsEverything returns the test for a file that bears on every finding, as the configuration and an inventory do.
+func (l *loader) affectsEverything() func(path string) bool {
+	inputs := slices.Concat(l.inputs(), l.config.Values, l.rendering.Values)
+	return func(path string) bool { return (l.within(path, inputs) || l.isPolicy(path)) && !l.isDir(path) }
 }
 
 // inputs returns the files and directories that configure the run, and so are not linted. A directory of policies is left
@@ -53,43 +84,6 @@ func (l *loader) isPolicy(file string) bool {
 	}
 	data, _ := l.project.files.read(file) // a later reader reports the error
 	return strings.HasSuffix(file, ".rego") || bytes.Contains(data, []byte(".gatekeeper.sh/"))
-}
-
-// renderChanged returns the units that the changed files are a part of. They are the same units that a whole run would make.
-func (l *loader) renderChanged(ctx context.Context, files []string, opts render.Options) (*render.Result, error) {
-	found, err := l.render(ctx, files, opts)
-	if err != nil {
-		return found, err
-	}
-	// A plain manifest is checked with the others under its configured path: a PodDisruptionBudget needs its workload.
-	var manifests []string
-	found.Units = slices.DeleteFunc(found.Units, func(unit *manifest.Unit) bool {
-		if unit.Kind == manifest.Manifests {
-			manifests = append(manifests, unit.Files...)
-		}
-		return unit.Kind == manifest.Manifests || !l.anyWithin(unit.Files, l.configured())
-	})
-	homes := slices.DeleteFunc(slices.Clone(l.configured()), func(home string) bool { return !l.anyWithin(manifests, []string{home}) })
-	if len(homes) == 0 {
-		return found, nil
-	}
-	whole, err := l.renderExisting(ctx, homes, opts)
-	if err != nil {
-		return nil, err
-	}
-	for _, unit := range whole.Units {
-		hasChanged := slices.ContainsFunc(unit.Files, func(file string) bool { return slices.Contains(manifests, file) })
-		if unit.Kind == manifest.Manifests && hasChanged {
-			found.Units = append(found.Units, unit)
-		}
-	}
-	// Keep the skips that explain why a changed manifest is in no unit, such as that git ignores it.
-	for _, skip := range whole.Skipped {
-		if l.anyWithin(manifests, []string{skip.Path}) {
-			found.Skipped = append(found.Skipped, skip)
-		}
-	}
-	return found, nil
 }
 
 func (l *loader) isDir(path string) bool { return isDir(repo.Absolute(l.dir, path)) }

@@ -3,8 +3,10 @@ package project
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 
 	"github.com/bmatcuk/doublestar/v4"
@@ -32,28 +34,75 @@ type comparison struct {
 	warnings []string
 }
 
-// compare renders an earlier revision of the project. Its files stay on disk until the snapshot is closed.
-func (p *Project) compare(ctx context.Context, revision string, now *Rendered) (*comparison, error) {
+// changedSince returns the selection of what may differ from an earlier revision. It selects everything if a file that bears
+// on every finding has changed, or if the changed files cannot be listed.
+func (p *Project) changedSince(ctx context.Context, revision string) (selection, error) {
+	if p.opts.Changed && len(p.paths) > 0 {
+		return selection{}, nil // the paths already say what has changed
+	}
+	changes, err := history.FindChanges(ctx, p.files.root, revision)
+	if err != nil {
+		return selection{}, fmt.Errorf("--since %s: %w", revision, err)
+	}
+	if !changes.Complete {
+		return selection{}, nil
+	}
+	changed, affectsEverything := []string{}, p.loader().affectsEverything()
+	for _, file := range changes.Files {
+		name := p.files.name(filepath.Join(p.files.root, file))
+		// An inventory or a policy that git ignores counts as unchanged.
+		if affectsEverything(name) && !changes.Ignored(file) {
+			return selection{}, nil
+		}
+		changed = append(changed, name)
+	}
+	return selection{changed: changed}, nil
+}
+
+// compare renders what is selected of the work tree, and the same of an earlier revision. The earlier files stay on disk until
+// the snapshot is closed.
+func (p *Project) compare(ctx context.Context, revision string, only selection) (c *comparison, now *Rendered, err error) {
+	now, err = p.loader().load(ctx, p.paths, only)
+	if err != nil {
+		return nil, nil, err
+	}
 	p.opts.startStage("reading " + revision)
 	inputs := filesUnder(p.files.dir, p.config.Inputs())
-	snapshot, err := history.Take(ctx, p.files.root, revision, p.files.inRepository(slices.Concat(filesOf(now.AllUnits()), inputs)))
+	used := slices.Concat(slices.Collect(maps.Keys(p.sources)), inputs, only.changed, p.paths)
+	snapshot, err := history.Take(ctx, p.files.root, revision, p.files.inRepository(used))
 	if err != nil {
-		return nil, fmt.Errorf("--since %s: %w", revision, err)
+		return nil, nil, fmt.Errorf("--since %s: %w", revision, err)
 	}
-	c := &comparison{project: p, files: p.files, revision: revision, snapshot: snapshot, lines: map[string][]lint.LineRange{}}
-	err = c.carryOver(now.AllUnits(), inputs)
-	if err == nil {
-		c.before, err = c.earlier(ctx)
+	defer func() {
+		if err != nil {
+			snapshot.Close()
+		}
+	}()
+	c = &comparison{project: p, files: p.files, revision: revision, snapshot: snapshot, lines: map[string][]lint.LineRange{}}
+	if err := c.carryOver(now.AllUnits(), inputs); err != nil {
+		return nil, nil, err
 	}
+	// An environment may read a changed file in only one of the revisions, as when the file is added or deleted.
+	if now.selected {
+		only.environments = now.environmentNames()
+	}
+	c.before, err = c.earlier(ctx, only)
 	if err != nil {
-		snapshot.Close()
-		return nil, err
+		return nil, nil, err
+	}
+	both := slices.Compact(slices.Sorted(slices.Values(slices.Concat(only.environments, c.before.environmentNames()))))
+	if now.selected && len(both) > len(only.environments) {
+		only.environments = both
+		now, err = p.loader().load(ctx, p.paths, only)
+		if err != nil {
+			return nil, nil, err
+		}
 	}
 	followRenames(now.Units, c.before.Units)
 	for _, target := range now.Targets {
 		followRenames(target.Units, c.before.unitsOf(target.Name))
 	}
-	return c, nil
+	return c, now, nil
 }
 
 // differs reports whether any of the files differs from the snapshot.
@@ -86,26 +135,57 @@ func (c *comparison) narrow(now *Rendered) *lint.Change {
 		delete(c.lines, c.files.name(path))
 	}
 	rulesDiffer := c.differs(c.ruleFiles...)
-	touched := func(units, earlier []*manifest.Unit, inventory []string) bool {
+	touched := func(units, earlier []*manifest.Unit, others []string) bool {
 		files, earlierFiles := filesOf(units), filesOf(earlier)
 		// A link may have come to lead to another file, though neither has changed.
 		sameFiles := len(units) == len(earlier) && slices.Equal(c.files.inRepository(files), c.files.inRepository(earlierFiles))
-		return c.differs(slices.Concat(files, earlierFiles, inventory)...) || rulesDiffer || !sameFiles
+		return c.differs(slices.Concat(files, earlierFiles, others)...) || rulesDiffer || !sameFiles
 	}
 	earlier := map[string][]*manifest.Unit{}
+	for _, unit := range c.before.AllUnits() {
+		if unit.ValuesFor != "" {
+			earlier[unit.Name] = []*manifest.Unit{unit}
+		}
+	}
 	for _, unit := range c.before.Units {
 		earlier[unit.Name] = []*manifest.Unit{unit}
 	}
+	untouched := func(inventory []string) func(*manifest.Unit) bool {
+		return func(unit *manifest.Unit) bool { return !touched([]*manifest.Unit{unit}, earlier[unit.Name], inventory) }
+	}
 	now.partial = true
-	now.Units = slices.DeleteFunc(now.Units, func(unit *manifest.Unit) bool {
-		return !touched([]*manifest.Unit{unit}, earlier[unit.Name], c.project.config.Inventory)
-	})
-	now.Targets = slices.DeleteFunc(now.Targets, func(target lint.Target) bool {
-		return !touched(target.Units, c.before.unitsOf(target.Name), c.project.config.InventoryOf(target.Name))
-	})
+	now.Units = slices.DeleteFunc(now.Units, untouched(c.project.config.Inventory))
+	var targets []lint.Target
+	for _, target := range now.Targets {
+		files := now.targetFiles[target.Name]
+		together, alone := splitValuesUnits(target.Units)
+		earlierTogether, _ := splitValuesUnits(c.before.unitsOf(target.Name))
+		others := slices.Concat(files.inventory, files.declarations, c.before.targetFiles[target.Name].declarations)
+		isTouched := touched(together, earlierTogether, others)
+		if !isTouched {
+			together, target.Releases, target.Checked = nil, 0, 0
+		}
+		target.Units = append(together, slices.DeleteFunc(alone, untouched(files.inventory))...)
+		if isTouched || len(target.Units) > 0 {
+			targets = append(targets, target)
+		}
+	}
+	now.Targets = targets
 	return &lint.Change{
 		Units: c.before.Units, Targets: c.before.Targets, Inventory: c.before.Inventory, Policies: c.policies, Lines: c.lines,
 	}
+}
+
+// splitValuesUnits divides a target's units into those that are checked together, and the charts that only take its inventory.
+func splitValuesUnits(units []*manifest.Unit) (together, alone []*manifest.Unit) {
+	for _, unit := range units {
+		if unit.ValuesFor == "" {
+			together = append(together, unit)
+		} else {
+			alone = append(alone, unit)
+		}
+	}
+	return together, alone
 }
 
 // filesUnder returns the names of the files that paths are or hold, as seen from dir. Of a directory it takes those that

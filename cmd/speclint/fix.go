@@ -23,6 +23,10 @@ func (s *session) applyFixes(ctx context.Context, p *project.Project, opts proje
 	if err != nil {
 		return nil, err
 	}
+	// Nothing is saved if the report then cannot be.
+	if err := s.refuseToOverwriteSources(); err != nil {
+		return nil, err
+	}
 	s.warnAll(fixed.Before.Warnings)
 	for _, tried := range fixed.Refused {
 		s.warn("did not fix %s: %s", fixTitle(tried), term.Escape(tried.Objection))

@@ -64,7 +64,8 @@ func renderFlags(set *pflag.FlagSet, f *flags) {
 	listFlag(set, &f.project.ChartDirs, "chart-dir", "", "`DIR`: pulled charts, for dependencies")
 	switchFlag(set, &f.project.CIValues, "ci-values", "also render each chart's ci/*-values.yaml")
 	listFlag(set, &f.project.Exclude, "exclude", "", "`PATTERN`: paths to leave out")
-	set.StringArrayVarP(&f.project.Targets, "target", "t", nil, "`NAME`: take only this target of the configuration")
+	set.StringArrayVarP(&f.project.Targets, "target", "t", nil, "`NAME`: take only this target or environment")
+	switchFlag(set, &f.project.Environments, "environments", "=false: do not follow Argo CD, Flux, helmfile")
 }
 
 func ruleFlags(set *pflag.FlagSet, f *flags) {

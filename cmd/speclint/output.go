@@ -64,6 +64,9 @@ func (o *outputs) has(format string) bool {
 // emit calls write for each of the outputs. A file is written whole or not at all.
 func (s *session) emit(outputs []output, write func(w io.Writer, format string, look draw.Options) error) error {
 	s.progress.stop()
+	if err := s.refuseToOverwriteSources(); err != nil {
+		return err
+	}
 	var failures []error
 	for _, out := range outputs {
 		var buffer bytes.Buffer

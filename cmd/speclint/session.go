@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"path/filepath"
 	"slices"
 	"time"
@@ -16,6 +15,8 @@ type session struct {
 	flags    flags
 	operands []string
 	progress *progress
+	// project is set once the command has opened it.
+	project *project.Project
 }
 
 func (s *session) start() {
@@ -37,10 +38,9 @@ func (s *session) open(paths []string) (*project.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, out := range s.flags.outputs.asked {
-		if out.file != "" && p.IsInput(out.file) {
-			return nil, fmt.Errorf("--format %s=%s would overwrite an input of this run; name another file", out.format, out.file)
-		}
+	s.project = p
+	if err := s.refuseToOverwriteInputs(); err != nil {
+		return nil, err
 	}
 	return p, nil
 }

@@ -53,11 +53,13 @@ type Finding struct {
 	Fit  *int `json:"fit,omitempty"`
 	Want *int `json:"want,omitempty"`
 	// Details explain the finding, a line each.
-	Details []string  `json:"details,omitempty"`
-	Units   []string  `json:"units,omitempty"`
-	Target  string    `json:"target,omitempty"`
-	Related []Related `json:"related,omitempty"`
-	Fixes   []Fix     `json:"fixes,omitempty"`
+	Details []string `json:"details,omitempty"`
+	Units   []string `json:"units,omitempty"`
+	// Target is empty if the finding is in no target, or in several. Environments lists all that it is in.
+	Target       string    `json:"target,omitempty"`
+	Environments []string  `json:"environments,omitempty"`
+	Related      []Related `json:"related,omitempty"`
+	Fixes        []Fix     `json:"fixes,omitempty"`
 	// Fingerprint identifies the finding across runs, wherever its lines move.
 	Fingerprint string `json:"fingerprint,omitempty"`
 }

@@ -43,7 +43,8 @@ func (e Entry) validate(rules *catalog.Catalog) error {
 func (e Entry) names(rule string) bool { return len(e.Rules) == 0 || slices.Contains(e.Rules, rule) }
 
 func (e Entry) covers(f Finding, prefix string) bool {
-	if !e.names(f.Rule) || !matches(e.Target, f.Target) || !e.coversObject(f.Object) {
+	fitsTarget := func(name string) bool { return matches(e.Target, name) }
+	if !e.names(f.Rule) || !fitsTarget(f.Target) && !slices.ContainsFunc(f.TargetAliases, fitsTarget) || !e.coversObject(f.Object) {
 		return false
 	}
 	glob := path.Clean(e.Path)

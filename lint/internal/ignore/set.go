@@ -15,6 +15,8 @@ import (
 // A Finding is what ignores are matched against.
 type Finding struct {
 	Rule, Target string
+	// TargetAliases are the other names of Target.
+	TargetAliases []string
 	// Object names the object that the finding is about, if there is one.
 	Object *finding.Object
 	// Paths are the finding's file, its object's file and its units, any of which an entry's Path may match.

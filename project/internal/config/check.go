@@ -11,7 +11,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/internal/yamlfile"
 )
 
@@ -32,48 +31,14 @@ func (c *Config) index(list string, n int) string {
 	return ""
 }
 
-func (c *Config) checkTargets() error {
-	for i, target := range c.Targets {
-		n := c.index("targets", i)
-		switch {
-		case target.Name == "":
-			return c.fault("this target has no name", "targets", n)
-		case slices.ContainsFunc(c.Targets[:i], func(t Target) bool { return t.Name == target.Name }):
-			return c.fault(fmt.Sprintf("there is already a target named %q", target.Name), "targets", n, "name")
-		case len(target.Sources()) == 0:
-			return c.fault(fmt.Sprintf("target %q has nothing to lint; give it paths or charts", target.Name), "targets", n)
-		}
-		if j := slices.IndexFunc(target.Charts, func(chart Chart) bool { return chart.Path == "" }); j >= 0 {
-			return c.fault("this chart has no path", "targets", n, "charts", strconv.Itoa(j))
-		}
-	}
-	return nil
-}
-
 func (c *Config) checkIgnores() error {
 	for i, ignore := range c.Ignore {
 		if len(ignore.Rules) == 0 && ignore.Path+ignore.Kind+ignore.Namespace+ignore.Name+ignore.Target == "" {
 			const cause = "this entry would ignore every finding; give it rules, a path, a kind, a namespace, a name or a target"
 			return c.fault(cause, "ignore", c.index("ignore", i))
 		}
-		matches := func(t Target) bool { return doublestar.MatchUnvalidated(ignore.Target, t.Name) }
-		if ignore.Target != "" && !slices.ContainsFunc(c.Targets, matches) {
-			return c.fault(fmt.Sprintf("target is %q; %s", ignore.Target, c.TargetChoices()), "ignore", c.index("ignore", i), "target")
-		}
 	}
 	return nil
-}
-
-// TargetChoices ends an error about an unknown target, by listing the known ones.
-func (c *Config) TargetChoices() string {
-	var names []string
-	for _, target := range c.Targets {
-		names = append(names, target.Name)
-	}
-	if names == nil {
-		return "no targets are configured in " + Name
-	}
-	return "use " + suggest.OneOf(names)
 }
 
 // checkRenderings finds the usual mistakes while their lines are known. Rendering refuses the rest.

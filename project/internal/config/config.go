@@ -22,8 +22,11 @@ type Config struct {
 	Rendering
 	ChartDirs Paths    `json:"chart-dirs" doc:"Directories of pulled charts, for dependencies that the repository does not hold."`
 	CIValues  bool     `json:"ci-values" doc:"Also lint each chart with each of its ci/*-values.yaml files."`
-	Targets   []Target `json:"targets" doc:"Environments. The units of a target are checked together, on its cluster."`
+	Targets   []Target `json:"targets" doc:"Clusters: the inventory of each environment, or the units that are checked together on it."`
 	Kinds     []Kind   `json:"kinds" doc:"Custom resources to check as workloads."`
+
+	Environments *bool    `json:"environments" doc:"Follow Argo CD, Flux and helmfile to what they deploy. The default is true."`
+	Sources      []Source `json:"sources" doc:"Other Git repositories that are checked out here."`
 
 	Preset           Preset                `json:"preset" doc:"Which built-in rules are on."`
 	Rules            map[string]*yaml.Node `json:"rules" doc:"Settings for single rules, by ID."`
@@ -72,38 +75,6 @@ func (r Rendering) Under(over Rendering) Rendering {
 	}
 }
 
-// A Target is an environment.
-type Target struct {
-	Name      string `json:"name" required:"true" doc:"What reports and --target call it."`
-	Paths     Paths  `json:"paths" doc:"The charts, kustomizations and manifests that are installed in it."`
-	Inventory Paths  `json:"inventory" doc:"Its cluster, in place of the one at the top of the file."`
-	Rendering
-	Charts []Chart `json:"charts" doc:"Charts that are installed in it with settings of their own."`
-}
-
-// Sources returns all the paths that a target is made from.
-func (t *Target) Sources() []string {
-	paths := slices.Clone(t.Paths)
-	for _, chart := range t.Charts {
-		paths = append(paths, chart.Path)
-	}
-	return paths
-}
-
-// InventoryOf returns the files that describe a target's cluster.
-func (c *Config) InventoryOf(target string) []string {
-	if i := slices.IndexFunc(c.Targets, func(t Target) bool { return t.Name == target }); i >= 0 && len(c.Targets[i].Inventory) > 0 {
-		return c.Targets[i].Inventory
-	}
-	return c.Inventory
-}
-
-// A Chart is one release in a target.
-type Chart struct {
-	Path string `json:"path" required:"true" doc:"The chart's directory or archive."`
-	Rendering
-}
-
 // A Kind says where a custom resource keeps the parts of its pods, by paths such as spec.template.
 type Kind struct {
 	Kind      string            `json:"kind" required:"true" doc:"The resource's kind."`
@@ -123,7 +94,7 @@ type Ignore struct {
 	Kind      string  `json:"kind" doc:"A pattern for the object's kind."`
 	Namespace string  `json:"namespace" doc:"A pattern for the object's namespace."`
 	Name      string  `json:"name" doc:"A pattern for the object's name."`
-	Target    string  `json:"target" doc:"A pattern for the target's name."`
+	Target    string  `json:"target" doc:"A pattern for the name of the target or the environment."`
 	Reason    string  `json:"reason" doc:"Why, for the next reader."`
 }
 

@@ -81,18 +81,21 @@ func TestFirstReleaseKeepsItsMeaning(t *testing.T) {
 
 func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 	for text, want := range map[string]string{
-		"\nfail-on: warn":                      `2:10: fail-on is "warn"; use error, warning, note or never`,
-		"inventroy: a":                         `1:1: unknown key "inventroy"; did you mean "inventory"?`,
-		"targets:\n- name: a\n  value: b":      `3:3: unknown key "value" in targets[0]; did you mean "values"?`,
-		"targets:\n-\n- paths: a":              `3:3: this target has no name`,
-		"targets: [{name: a}]":                 `1:11: target "a" has nothing to lint; give it paths or charts`,
+		"\nfail-on: warn":                 `2:10: fail-on is "warn"; use error, warning, note or never`,
+		"inventroy: a":                    `1:1: unknown key "inventroy"; did you mean "inventory"?`,
+		"targets:\n- name: a\n  value: b": `3:3: unknown key "value" in targets[0]; did you mean "values"?`,
+		"targets:\n-\n- paths: a":         `3:3: this target has no name`,
+		"targets: [{name: a, set: b=c}]": "1:26: set is for a target's paths or charts, and \"a\" has none; " +
+			"an environment's releases have their own",
+
+		"targets: [{name: a, match: ['b[']}]":  `1:29: "b[" is not a valid pattern`,
+		"sources: [{url: a}]":                  `1:11: a source needs a url and a path`,
 		"targets: [{name: a, charts: [{}]}]":   `1:30: this chart has no path`,
 		"rules: {a: warn}":                     `1:12: rules.a is "warn"; use error, warning, note, on or off`,
 		"rules:\n  a:":                         `2:3: rules.a is empty; use error, warning, note, on or off`,
 		"rules: {a: {params: {}}}":             `1:13: unknown key "params"; the keys are parameters, severity`,
 		"set: [a=1, b]":                        `1:12: "b" has no value; write key=value`,
 		"kube-version: latest":                 `1:15: kube-version is "latest"; write it like 1.34`,
-		"ignore: [{target: prod}]":             `1:19: target is "prod"; no targets are configured in .speclint.yaml`,
 		"kinds: [{group: x}]":                  `1:9: this entry names no kind`,
 		"exclude: ['a[']":                      `1:11: "a[" is not a valid pattern`,
 		"paths: {a: b}":                        `1:1: paths is a mapping; it must be a string or a list of strings`,
@@ -108,13 +111,21 @@ func TestErrorsNameTheLineAndTheRemedy(t *testing.T) {
 			"give it rules, a path, a kind, a namespace, a name or a target",
 
 		"targets: [{name: a, charts: [{path: b, set-string: [c]}]}]": `1:53: "c" has no value; write key=value`,
-		"targets: [{name: prod, paths: b}]\nignore: [{target: prd}]": `2:19: target is "prd"; use prod`,
 		"targets:\n- {name: a, paths: b}\n- {name: a, paths: b}":     `3:10: there is already a target named "a"`,
 	} {
 		if _, err := load(t, text); err == nil || err.Error() != Name+":"+want {
 			t.Errorf("%q:\n got %v\nwant %s:%s", text, err, Name, want)
 		}
 	}
+}
+
+func TestIgnoredTargetIsATargetOrAnEnvironment(t *testing.T) {
+	c, err := load(t, "targets: [{name: prod, paths: b}]\nignore: [{target: prd}]")
+	if err != nil {
+		t.Fatal(err)
+	}
+	same(t, c.CheckIgnoredTargets([]string{"dev"}).Error(), Name+`:2:19: target is "prd"; use prod or dev`)
+	same(t, c.CheckIgnoredTargets([]string{"prd"}), nil)
 }
 
 func TestUnquotedVersionKeepsItsZero(t *testing.T) {
@@ -127,12 +138,15 @@ func TestUnquotedVersionKeepsItsZero(t *testing.T) {
 func TestStarterIsRightOnceUncommented(t *testing.T) {
 	survey := Survey{
 		Paths:        []string{"no", "a: b\nstrict: true"},
-		Environments: []Environment{{"prod", "a", "a/p.yaml"}, {"dev", "a", "a/d.yaml"}, {"prod", "b", "b/p.yaml"}},
+		Environments: []Environment{{"dev", 1}, {"https://k8s.example.com:6443", 2}}, Inventories: []string{"a/dev.yaml", "b.yaml"},
 	}
 	c, err := load(t, regexp.MustCompile(`(?m)^# `).ReplaceAllString(string(survey.Starter()), ""))
 	if err != nil {
 		t.Fatal(err)
 	}
 	same(t, []string(c.Paths), survey.Paths)
-	same(t, []any{len(c.Targets), c.Targets[1].Name, c.Targets[1].Sources()}, []any{2, "prod", []string{"a", "b"}})
+	same(t, c.Targets, []Target{
+		{Name: "dev", Inventory: Paths{"a/dev.yaml"}},
+		{Name: "https://k8s.example.com:6443", Inventory: Paths{"inventories/k8s.example.com-6443.yaml"}},
+	})
 }

@@ -49,7 +49,7 @@ func Load(dir, file string) (*Config, error) {
 	if err := c.document.Decode(c); err != nil {
 		return nil, err
 	}
-	for _, check := range []func() error{c.readRules, c.checkTargets, c.checkIgnores, c.checkRenderings, c.checkRest} {
+	for _, check := range []func() error{c.readRules, c.checkTargets, c.checkSources, c.checkIgnores, c.checkRenderings, c.checkRest} {
 		if err := check(); err != nil {
 			return nil, err
 		}

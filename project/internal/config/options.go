@@ -59,9 +59,14 @@ func (c *Config) PolicyOptions(dir string) lint.PolicyOptions {
 // RenderOptions returns how to render with the given settings in the working directory dir.
 func (c *Config) RenderOptions(dir string, r Rendering) render.Options {
 	l := c.Limits
+	var sources []render.Source
+	for _, source := range c.Sources {
+		sources = append(sources, render.Source{URL: source.URL, Path: source.Path})
+	}
 	return render.Options{
 		Dir: dir, Values: r.Values, Set: r.Set, SetString: r.SetString, Namespace: r.Namespace, Release: r.Release,
 		KubeVersion: r.KubeVersion, APIVersions: r.APIVersions, ChartDirs: c.ChartDirs,
+		Sources: sources, NoEnvironments: !c.FollowsEnvironments(),
 		Limits: render.Limits{
 			Limits: l.reading(l.FileSize), ChartBytes: int64(l.ChartSize), OutputBytes: int64(l.RenderSize), Time: l.RenderTime,
 		},

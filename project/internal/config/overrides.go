@@ -14,7 +14,7 @@ type Overrides struct {
 
 	Inventory, Exclude, ChartDirs, Policies, Data, PolicyNamespaces []string
 	Preset, Baseline, FailOn                                        string
-	CIValues, Combine, Strict                                       *bool
+	CIValues, Combine, Strict, Environments                         *bool
 	// Limits are written as NAME=VALUE.
 	Limits []string
 }
@@ -39,6 +39,7 @@ func (o *Overrides) Load(dir, file string) (*Config, error) {
 	c.CIValues = *cmp.Or(o.CIValues, &c.CIValues)
 	c.Combine = *cmp.Or(o.Combine, &c.Combine)
 	c.Strict = *cmp.Or(o.Strict, &c.Strict)
+	c.Environments = cmp.Or(o.Environments, c.Environments)
 	c.Baseline = cmp.Or(o.Baseline, c.Baseline)
 	if o.Preset != "" {
 		if err := c.Preset.UnmarshalText([]byte(o.Preset)); err != nil {

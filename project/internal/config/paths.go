@@ -32,6 +32,9 @@ func (c *Config) eachPath(visit func(path *string, key []string)) {
 	if c.Baseline != "" {
 		visit(&c.Baseline, []string{"baseline"})
 	}
+	for i := range c.Sources {
+		visit(&c.Sources[i].Path, []string{"sources", strconv.Itoa(i), "path"})
+	}
 	for i, target := range c.Targets {
 		n := strconv.Itoa(i)
 		list(target.Paths, "targets", n, "paths")

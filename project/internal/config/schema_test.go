@@ -58,6 +58,8 @@ func schemaOf(t reflect.Type) *schema {
 	switch t.Kind() {
 	case reflect.Struct:
 		return schemaOfStruct(t)
+	case reflect.Pointer:
+		return schemaOf(t.Elem())
 	case reflect.Slice:
 		return &schema{Type: "array", Items: schemaOf(t.Elem())}
 	case reflect.Map:

@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -18,8 +19,11 @@ type Survey struct {
 	Policies           []string
 }
 
-// An Environment is a values file that seems to be for one.
-type Environment struct{ Name, Chart, Values string }
+// An Environment is a cluster that the repository deploys to. Releases is 0 if only a chart's values file names it.
+type Environment struct {
+	Name     string
+	Releases int
+}
 
 // Starter returns a commented file for the repository. What is only a guess is commented out, and is right once it is not.
 func (s Survey) Starter() []byte {
@@ -41,7 +45,12 @@ func (s Survey) Starter() []byte {
 		section("The cluster to check against. Without one, nodes are assumed. To make one:\n"+inventoryCommand, false,
 			list("inventory", slices.Concat(s.Inventories, s.Nodes), "cluster.yaml")...)
 	}
-	section("Environments. The units of a target are checked together, on its cluster.", false, s.targets()...)
+	if len(s.Environments) > 0 {
+		section("The environments that were found. Each is checked already; uncomment it to check it against its own cluster.", false,
+			s.targets()...)
+	} else {
+		section("Units that share a cluster, to check them together.", false, "targets:", "- {name: prod, paths: [charts]}")
+	}
 	section("The rules that are on: recommended, security, all or none.", true, "preset: recommended")
 	section("Single rules: error, warning, note, on or off. `speclint rules` lists them.", false, "rules:", "  zone-loss: error")
 	section("Your own policies: Rego rules, conftest policies or Gatekeeper templates.", false, list("policies", s.Policies, "policies")...)
@@ -54,6 +63,8 @@ func (s Survey) Starter() []byte {
 // Advice returns the lines that tell the user what to do once the file is written.
 func (s Survey) Advice() []string {
 	switch {
+	case len(s.Environments) > 1:
+		return s.environmentAdvice()
 	case len(s.Inventories) == 1:
 		return []string{fmt.Sprintf("It checks against the inventory in %s. Now run speclint.", s.Inventories[0])}
 	case len(s.Inventories)+len(s.Nodes) > 0:
@@ -82,19 +93,42 @@ func list(key string, items []string, example string) []string {
 }
 
 func (s Survey) targets() []string {
-	environments := slices.Clone(s.Environments)
-	slices.SortStableFunc(environments, func(a, b Environment) int { return strings.Compare(a.Name, b.Name) })
-	if len(environments) == 0 {
-		environments = []Environment{{"prod", "charts/app", "charts/app/values-prod.yaml"}}
-	}
 	lines := []string{"targets:"}
-	for i, e := range environments {
-		if i == 0 || e.Name != environments[i-1].Name {
-			lines = append(lines, "- name: "+quote(e.Name), "  charts:")
-		}
-		lines = append(lines, "  - path: "+quote(e.Chart), "    values: "+quote(e.Values))
+	for _, e := range s.Environments {
+		lines = append(lines, fmt.Sprintf("- {name: %s, inventory: %s}", quote(e.Name), quote(s.inventoryFor(e))))
 	}
 	return lines
+}
+
+// inventoryFor returns an inventory that is named for an environment, or else a name for one.
+func (s Survey) inventoryFor(e Environment) string {
+	for _, file := range s.Inventories {
+		if slices.Contains(strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/"), e.Name) {
+			return file
+		}
+	}
+	_, name, isURL := strings.Cut(e.Name, "://")
+	if !isURL {
+		name = e.Name
+	}
+	return "inventories/" + regexp.MustCompile(`[^\w.-]+`).ReplaceAllString(name, "-") + ".yaml"
+}
+
+func (s Survey) environmentAdvice() []string {
+	lines := []string{fmt.Sprintf("It has %d environments:", len(s.Environments)), ""}
+	for _, e := range s.Environments {
+		switch e.Releases {
+		case 0:
+			lines = append(lines, "  "+e.Name)
+		case 1:
+			lines = append(lines, "  "+e.Name+": 1 release")
+		default:
+			lines = append(lines, fmt.Sprintf("  %s: %d releases", e.Name, e.Releases))
+		}
+	}
+	return append(lines, "", "speclint checks each against its cluster once it has an inventory. To make one:", "",
+		strings.Replace(inventoryCommand, "cluster.yaml", s.inventoryFor(s.Environments[0]), 1), "",
+		`Then uncomment "targets" and that environment's line, and run speclint.`)
 }
 
 // quote leaves a name bare only where YAML cannot read it as anything else.

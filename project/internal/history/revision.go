@@ -82,6 +82,19 @@ func (r repository) peel(hash plumbing.Hash) (*object.Commit, error) {
 	return object.GetCommit(r, hash)
 }
 
+// branchPoint returns the commit at which HEAD branched off revision, and HEAD.
+func (r repository) branchPoint(revision string) (commit, head *object.Commit, err error) {
+	commit, err = r.resolve(revision)
+	if err != nil {
+		return nil, nil, err
+	}
+	head, err = r.resolve("HEAD")
+	if err != nil { // a branch that has no commit yet
+		head = commit
+	}
+	return r.forkPoint(commit, head), head, nil
+}
+
 // forkPoint returns the newest commit that both base and head descend from, so that what has happened on base since
 // head branched off is not taken for head's doing. If a shallow clone holds none, it returns base.
 func (r repository) forkPoint(base, head *object.Commit) *object.Commit {

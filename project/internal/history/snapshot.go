@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -36,16 +37,10 @@ func Take(ctx context.Context, workTree, revision string, used []string) (*Snaps
 		return nil, err
 	}
 	defer repo.close()
-	commit, err := repo.resolve(revision)
+	commit, head, err := repo.branchPoint(revision)
 	if err != nil {
 		return nil, err
 	}
-	head, err := repo.resolve("HEAD")
-	if err != nil { // a branch that has no commit yet
-		head = commit
-	}
-	commit = repo.forkPoint(commit, head)
-
 	s := &Snapshot{workTree: workTree}
 	s.Root, err = os.MkdirTemp("", "speclint-since-")
 	if err != nil {
@@ -137,7 +132,8 @@ func (x extraction) sameInHead(name string, entry object.TreeEntry) bool {
 }
 
 func mayBeSource(name string) bool {
-	return slices.Contains([]string{".yaml", ".yml", ".json", ".tgz", ".rego", ".gitignore"}, strings.ToLower(path.Ext(name)))
+	extensions := []string{".yaml", ".yml", ".json", ".tgz", ".rego", ".gotmpl", ".jsonnet", ".gitignore", ".sourceignore"}
+	return slices.Contains(extensions, strings.ToLower(path.Ext(name)))
 }
 
 func (x extraction) file(name string, entry object.TreeEntry) error {
@@ -190,7 +186,7 @@ func (s *Snapshot) CarryOver(name string, fetched bool) error {
 		return nil
 	}
 	inSubmodule := slices.ContainsFunc(s.submodules, func(dir string) bool { return strings.HasPrefix(name, dir+"/") })
-	if !inSubmodule && (!fetched || !s.ignored(name)) {
+	if !inSubmodule && (!fetched || !ignoredIn(s.files.FS(), name)) {
 		return nil
 	}
 	file, err := os.Open(filepath.Join(s.workTree, name))
@@ -201,12 +197,12 @@ func (s *Snapshot) CarryOver(name string, fetched bool) error {
 	return s.write(name, file)
 }
 
-// ignored reports whether the earlier revision's .gitignore files cover name.
-func (s *Snapshot) ignored(name string) bool {
+// ignoredIn reports whether the .gitignore files of a tree cover name.
+func ignoredIn(tree fs.FS, name string) bool {
 	parts := strings.Split(name, "/")
 	var patterns []gitignore.Pattern
 	for depth := range parts {
-		data, _ := s.files.ReadFile(path.Join(path.Join(parts[:depth]...), ".gitignore")) // most directories have none
+		data, _ := fs.ReadFile(tree, path.Join(path.Join(parts[:depth]...), ".gitignore")) // most directories have none
 		for line := range strings.Lines(string(data)) {
 			line = strings.TrimSpace(line)
 			if line != "" && line[0] != '#' {

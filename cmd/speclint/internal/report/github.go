@@ -29,7 +29,7 @@ func writeGitHub(w io.Writer, run *Run) error {
 			place = fmt.Sprintf("file=%s,line=%d,endLine=%d,col=%d,endColumn=%d,",
 				property(run.fromRoot(at.File)), at.Line, at.EndLine, at.Column, at.EndColumn)
 		}
-		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", command, place, property(f.Rule), data.Replace(describe(&f, run.fromRoot)))
+		fmt.Fprintf(&out, "::%s %stitle=%s::%s\n", command, place, property(f.Rule), data.Replace(run.describe(&f, run.fromRoot)))
 	}
 	_, err := out.WriteTo(w)
 	return err

@@ -64,7 +64,7 @@ func writeJUnit(w io.Writer, run *Run) error {
 			units = []string{report.Name}
 		}
 		for _, unit := range units {
-			suite(unit).add(junitCaseOf(f, run.FailOn))
+			suite(unit).add(run.junitCaseOf(f))
 		}
 	}
 	for _, s := range report.Suites {
@@ -91,10 +91,10 @@ func (s *junitSuite) add(c junitCase) {
 	}
 }
 
-func junitCaseOf(f *finding.Finding, failOn finding.Severity) junitCase {
+func (r *Run) junitCaseOf(f *finding.Finding) junitCase {
 	c := junitCase{Name: term.Escape(f.Rule + ": " + f.Headline()), File: term.Escape(f.File), Line: f.Line}
-	text := term.Escape(f.Position()) + ": " + string(f.Severity) + ": " + describe(f, fromDir)
-	if failOn != "" && f.Severity.AtLeast(failOn) {
+	text := term.Escape(f.Position()) + ": " + string(f.Severity) + ": " + r.describe(f, fromDir)
+	if r.FailOn != "" && f.Severity.AtLeast(r.FailOn) {
 		c.Failure = &junitFailure{Type: string(f.Severity), Message: term.Escape(f.Message), Text: text}
 	} else {
 		c.Output = text

@@ -25,7 +25,7 @@ func writeMarkdown(w io.Writer, run *Run) error {
 	header := []string{"Severity", "Rule", "Where", "Finding"}
 	serious, notes := [][]string{header}, [][]string{header}
 	for _, f := range mostSevereFirst(run.Findings) {
-		row := []string{string(f.Severity), f.Rule, f.Position(), describe(&f, fromDir)}
+		row := []string{string(f.Severity), f.Rule, f.Position(), run.describe(&f, fromDir)}
 		if f.Severity == finding.Note {
 			notes = append(notes, row)
 		} else {

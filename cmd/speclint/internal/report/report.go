@@ -113,19 +113,32 @@ func mostSevereFirst(findings []finding.Finding) []finding.Finding {
 }
 
 // details returns a finding's details, and where it arose if its files do not make that plain.
-func details(f *finding.Finding) []string {
+func (r *Run) details(f *finding.Finding) []string {
 	lines := slices.Clone(f.Details)
-	if f.Target != "" {
+	hasFinding := func(e lint.Environment) bool { return slices.Contains(f.Environments, e.Name) }
+	deployed := slices.ContainsFunc(r.Summary.Environments, hasFinding)
+	switch {
+	case deployed && len(f.Environments) > 1:
+		// The environments say where it arose. Each has a unit of its own for the same release.
+		return append(lines, "in environments "+firstFew(f.Environments))
+	case deployed:
+		lines = append(lines, "in environment "+f.Environments[0])
+	case f.Target != "":
 		lines = append(lines, "in target "+f.Target)
 	}
-	const most = 5
-	switch n := len(f.Units); {
-	case n > most:
-		lines = append(lines, fmt.Sprintf("in %s and %d more", strings.Join(f.Units[:most], ", "), n-most))
-	case n > 1 || n == 1 && !showsUnit(f, f.Units[0]):
-		lines = append(lines, "in "+strings.Join(f.Units, ", "))
+	if n := len(f.Units); n > 1 || n == 1 && !showsUnit(f, f.Units[0]) {
+		lines = append(lines, "in "+firstFew(f.Units))
 	}
 	return lines
+}
+
+// firstFew lists the first of names, and counts the rest.
+func firstFew(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
 }
 
 // showsUnit reports whether one of a finding's places lies under the unit's path.
@@ -151,13 +164,13 @@ func fixLabel(fix finding.Fix) string {
 
 // describe returns all that a finding says, as escaped lines, for a format that has one field for it.
 // name gives a file the name that the format has for it.
-func describe(f *finding.Finding, name func(file string) string) string {
+func (r *Run) describe(f *finding.Finding, name func(file string) string) string {
 	lines := []string{f.Message}
 	for _, related := range f.Related {
 		related.File = name(related.File)
 		lines = append(lines, strings.TrimSuffix(related.Position()+": "+related.Message, ": "))
 	}
-	lines = slices.Concat(lines, details(f), fixes(f))
+	lines = slices.Concat(lines, r.details(f), fixes(f))
 	for i, line := range lines {
 		lines[i] = term.Escape(line)
 	}

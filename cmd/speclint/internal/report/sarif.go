@@ -152,7 +152,7 @@ func (r *Run) sarifResult(f *finding.Finding, ruleIndex int) sarifResult {
 		link := fmt.Sprintf("[%s](%d)", bracketed.Replace(sarifPlain(related.Position())), i+1)
 		lines = append(lines, strings.TrimSuffix(link+": "+sarifLiteral(related.Message), ": "))
 	}
-	for _, line := range slices.Concat(details(f), fixes(f)) {
+	for _, line := range slices.Concat(r.details(f), fixes(f)) {
 		lines = append(lines, sarifLiteral(line))
 	}
 	result.Message.Text = strings.Join(lines, "\n")

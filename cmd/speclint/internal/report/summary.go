@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/speclint/speclint/cmd/speclint/internal/draw"
 	"github.com/speclint/speclint/cmd/speclint/internal/term"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -25,14 +24,7 @@ func (r *Run) tally(p term.Palette, folded bool) string {
 		line += showsThem(s.Notes)
 	}
 	line += " in " + Units(r.Units) + ", " + term.Count(s.Objects, "object")
-	for _, cluster := range s.Clusters {
-		name := "cluster"
-		if cluster.Target != "" {
-			name = term.Escape(cluster.Target)
-		}
-		line += "; " + name + ": " + draw.Cluster(cluster)
-	}
-	return line
+	return line + r.clusters()
 }
 
 func showsThem(n int) string {
@@ -99,11 +91,5 @@ func (r *Run) omissions(folded bool) []string {
 		lines = append(lines, fmt.Sprintf("the baseline holds %s that no longer occurred; --write-baseline brings it up to date",
 			term.Count(s.StaleBaseline, "finding")))
 	}
-	for _, cluster := range s.Clusters {
-		if cluster.Assumed && len(r.Workloads) > 0 {
-			return append(lines, "with no inventory, nodes were assumed; "+
-				"to check yours: kubectl get nodes -o yaml > nodes.yaml, then add -i nodes.yaml")
-		}
-	}
-	return lines
+	return slices.Concat(lines, r.inventoryAdvice(), r.releases())
 }

@@ -85,7 +85,7 @@ func (t *text) finding(f *finding.Finding) {
 	if f.Event != "" {
 		t.remark(term.Escape(f.Event))
 	}
-	for _, line := range details(f) {
+	for _, line := range t.details(f) {
 		t.remark(term.Escape(line))
 	}
 	for _, fix := range f.Fixes {

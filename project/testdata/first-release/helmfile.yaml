@@ -1,0 +1,2 @@
+releases:
+- {name: badger, namespace: badgers, chart: ./charts/tool}
