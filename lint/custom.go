@@ -26,7 +26,10 @@ func newCRDRegistry(jobs []*job, opts Options) *custom.Registry {
 
 // definitions returns the CustomResourceDefinitions that apply to the objects of an input.
 func (l *linter) definitions(input checker.Input) *custom.Definitions {
-	return l.crds.On(input.Objects, nil)
+	if input.Cluster == nil {
+		return l.crds.On(input.Objects, nil)
+	}
+	return l.crds.On(input.Objects, input.Cluster.Admission)
 }
 
 // addCustomResources validates a job's custom resources and definitions.

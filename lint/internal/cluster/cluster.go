@@ -46,6 +46,9 @@ type Cluster struct {
 	Namespaces      []Located[corev1.Namespace]
 	LimitRanges     []Located[corev1.LimitRange]
 	Quotas          []Located[corev1.ResourceQuota]
+
+	// Admission has the CustomResourceDefinitions and the admission policies, with their bindings and params.
+	Admission []*manifest.Object
 }
 
 // Located is an inventory object with its place in its file.

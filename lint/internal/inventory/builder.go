@@ -16,13 +16,14 @@ type builder struct {
 	// settingsAt has the place of each setting that an Inventory states.
 	settingsAt map[string]manifest.Span
 
-	declared    []*declaredPool
-	dumped      []dumpedNode
-	nodePools   []*karpenter.NodePool
-	nodeClasses map[source.Identity]*karpenter.NodeClass
-	autoMode    []karpenter.AutoModePool
-	running     []runningPods
-	pods        podStore
+	declared       []*declaredPool
+	dumped         []dumpedNode
+	nodePools      []*karpenter.NodePool
+	nodeClasses    map[source.Identity]*karpenter.NodeClass
+	autoMode       []karpenter.AutoModePool
+	running        []runningPods
+	possibleParams []possibleParam
+	pods           podStore
 	// version is the newest that a kubelet or an eksctl config has, and platform the first that one shows.
 	version, platform string
 }
@@ -55,7 +56,7 @@ func (b *builder) isFirst(id source.Identity, at manifest.Span) (bool, error) {
 
 // finish takes its stages in the order in which they need each other.
 func (b *builder) finish() error {
-	for _, stage := range []func() error{b.addAutoModePools, b.addNodes, b.addNodePoolOffers, b.addRunning} {
+	for _, stage := range []func() error{b.addAutoModePools, b.addNodes, b.addNodePoolOffers, b.addRunning, b.addParams} {
 		if err := stage(); err != nil {
 			return err
 		}

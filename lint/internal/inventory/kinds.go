@@ -128,7 +128,7 @@ func readObject(o source.Object, name string) (step, error) {
 	case source.GroupOf(version) == "speclint", name == format.Kind && source.GroupOf(version) == "":
 		return readInventory(o)
 	case !known || version != "" && source.GroupOf(version) != source.GroupOf(k.apiVersion):
-		return unknownKind(o, name, version)
+		return readOther(o, name, version)
 	}
 	o.Trimmed = k.fields.apply(o.Root)
 	o.ID = source.Identity{Kind: name, Name: yamlfile.String(o.Trimmed, "metadata", "name")}

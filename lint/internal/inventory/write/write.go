@@ -38,6 +38,7 @@ func Inventory(c *cluster.Cluster) ([]byte, error) {
 		}
 		documents = append(documents, text)
 	}
+	documents = append(documents, admission(c)...)
 	var karpenter []string
 	for _, pool := range c.Pools {
 		for _, text := range pool.Manifests {

@@ -2,6 +2,8 @@ package pieces
 
 import (
 	"bytes"
+	"cmp"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -15,6 +17,9 @@ type jsonScanner struct {
 	// word is the last string. key is the top-level object's current key, and kind its kind, if that has come yet.
 	word      []byte
 	key, kind string
+	// itemKind is the kind of the current item, once that has come. inItemKind is set while it is being read.
+	itemKind   string
+	inItemKind bool
 	// long is set once a list has been cut. dropDepth is then the depth inside the collection being emptied, or 0.
 	long      bool
 	dropDepth int
@@ -35,7 +40,8 @@ func (s *jsonScanner) scan(c *cutter, text []byte) {
 			if c.full() {
 				start += s.cut(c)
 			}
-		case s.dropDepth == 0 && s.long && (b == '{' || b == '[') && s.afterKey && c.unwanted[string(s.word)]:
+		case s.dropDepth == 0 && s.long && (b == '{' || b == '[') && s.afterKey && c.unwanted[string(s.word)] &&
+			isTrimmed(s.itemKind, s.kind):
 			c.add(text[start : i+1])
 			start, s.dropDepth = i+1, s.depth+1
 		case s.dropDepth > 0 && s.depth == s.dropDepth && (b == '}' || b == ']'):
@@ -84,6 +90,9 @@ func (s *jsonScanner) continueString(b byte) {
 		if s.depth == 1 && s.key == "kind" {
 			s.kind = string(s.word)
 		}
+		if s.inItemKind {
+			s.itemKind, s.inItemKind = string(s.word), false
+		}
 		return
 	}
 	s.escaped = b == '\\' && !s.escaped
@@ -99,11 +108,16 @@ func (s *jsonScanner) punctuation(b byte) {
 		s.inString, s.word = true, s.word[:0]
 	case b == ':' && s.depth == 1:
 		s.key = string(s.word)
+	case b == ':' && s.depth == s.itemDepth+1:
+		s.inItemKind = string(s.word) == "kind"
 	case b == ',' && s.depth == 1:
 		s.key = ""
 	case b == '{' || b == '[':
 		if s.depth == 0 {
 			s.key, s.kind = "", ""
+		}
+		if s.depth == s.itemDepth {
+			s.itemKind = ""
 		}
 		s.depth++
 		if b == '[' && (s.depth == 1 || s.depth == 2 && s.key == "items") {
@@ -115,4 +129,14 @@ func (s *jsonScanner) punctuation(b byte) {
 		}
 		s.depth--
 	}
+}
+
+// isTrimmed reports whether the unwanted keys are dropped from an item. They are from the kinds that make up the bulk
+// of a dump, and from an item that has not said its kind yet. In any other, such as a schema, those keys may matter.
+func isTrimmed(itemKind, listKind string) bool {
+	switch cmp.Or(itemKind, strings.TrimSuffix(listKind, "List")) {
+	case "", "Node", "Pod", "DaemonSet", "Deployment", "ReplicaSet", "StatefulSet", "Job", "CronJob":
+		return true
+	}
+	return false
 }

@@ -1,6 +1,9 @@
 package pieces
 
-import "bytes"
+import (
+	"bytes"
+	"strings"
+)
 
 // A yamlScanner cuts before a document marker, or before an item of a top-level items written in block style.
 type yamlScanner struct {
@@ -8,6 +11,8 @@ type yamlScanner struct {
 	// kind is the document's kind line, if it has come yet. kubectl prints it after the items.
 	kind    string
 	inItems bool
+	// itemKind is the kind of the current item, once that has come.
+	itemKind string
 	// dash is how the line of an item starts, once one has been seen.
 	dash []byte
 	// long is set once the List has been cut. dropBelow is then the indent of the unwanted key being passed over, or 0.
@@ -21,6 +26,7 @@ func (s *yamlScanner) scan(c *cutter, text []byte) {
 		s.dropping = s.long && s.drops(c, text)
 		if !s.dropping {
 			s.startLine(c, text)
+			s.noteItemKind(text)
 		}
 	}
 	s.midLine = !bytes.HasSuffix(text, newline)
@@ -41,7 +47,8 @@ func (s *yamlScanner) drops(c *cutter, line []byte) bool {
 	}
 	s.dropBelow = 0
 	content = bytes.TrimPrefix(content, []byte("- "))
-	if key, ok := bytes.CutSuffix(bytes.TrimRight(content, "\r\n"), []byte(":")); ok && c.unwanted[string(key)] {
+	if key, ok := bytes.CutSuffix(bytes.TrimRight(content, "\r\n"), []byte(":")); ok && c.unwanted[string(key)] &&
+		isTrimmed(s.itemKind, valueOf(s.kind)) {
 		s.dropBelow = len(line) - len(content)
 	}
 	return false
@@ -72,6 +79,27 @@ func (s *yamlScanner) startLine(c *cutter, line []byte) {
 			s.kind = string(line)
 		}
 	}
+}
+
+// noteItemKind follows which kind the current item of the List is of.
+func (s *yamlScanner) noteItemKind(line []byte) {
+	keyColumn := len(s.dash) + 1
+	if s.dash == nil || len(line) <= keyColumn {
+		return
+	}
+	startsItem := bytes.HasPrefix(line, s.dash)
+	if startsItem {
+		s.itemKind = ""
+	}
+	if startsWithWord(line[keyColumn:], "kind:") && (startsItem || len(bytes.TrimLeft(line[:keyColumn], " ")) == 0) {
+		s.itemKind = valueOf(string(line))
+	}
+}
+
+// valueOf returns the word after the key on a line.
+func valueOf(line string) string {
+	_, value, _ := strings.Cut(line, ":")
+	return strings.Trim(value, " \t\r\n\"'")
 }
 
 // cutList gives a kind to every part but the last, whose own is missing only if the file was cut short.
