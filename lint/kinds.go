@@ -2,13 +2,15 @@ package lint
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
+	"errors"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/speclint/speclint/internal/podmap"
+	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/workload"
+	"github.com/speclint/speclint/lint/internal/workload/operator"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -36,6 +38,8 @@ type CustomKind struct {
 	Labels, Resources string
 	// Fields has the paths of single fields of the pod's spec, such as nodeSelector, by their names there.
 	Fields map[string]string
+	// Entry is an entry of kinds as the configuration has it, with any of its keys. If it is set, it replaces the fields above.
+	Entry *yaml.Node
 	// At is where the kind is written, for errors.
 	At manifest.Span
 }
@@ -52,33 +56,20 @@ func mappingsOf(kinds []CustomKind) ([]workload.Mapping, error) {
 }
 
 func (k CustomKind) mapping() (workload.Mapping, error) {
-	controllers := map[string]workload.Controller{
-		LikeDeployment: workload.Deployment, LikeStatefulSet: workload.StatefulSet, LikeDaemonSet: workload.DaemonSet,
-		LikeReplicaSet: workload.ReplicaSet, LikeJob: workload.Job, LikePod: workload.Pod,
-	}
-	controller, ok := controllers[cmp.Or(k.Like, LikeDeployment)]
-	if !ok {
-		valid := strings.Join(slices.Sorted(maps.Keys(controllers)), ", ")
-		return workload.Mapping{}, fmt.Errorf("it cannot be like %q; use one of %s", k.Like, valid)
-	}
-	mapping := workload.Mapping{
-		Group: k.Group, Kind: k.Kind, Controller: controller, Replicas: undotted(k.Replicas), Template: undotted(k.Template),
-		Labels: undotted(k.Labels), Resources: undotted(k.Resources), Fields: map[string]manifest.Path{},
-	}
-	for _, name := range slices.Sorted(maps.Keys(k.Fields)) {
-		if !slices.Contains(workload.MappableFields(), name) {
-			return mapping, fmt.Errorf("the field %q cannot be mapped; use one of %s", name, strings.Join(workload.MappableFields(), ", "))
+	var mapping workload.Mapping
+	if k.Entry == nil {
+		mapping.Group, mapping.Kind = k.Group, k.Kind
+		mapping.Pods = podmap.Pods{
+			Like: k.Like, Replicas: k.Replicas, Template: k.Template, Labels: k.Labels, Resources: k.Resources, Fields: k.Fields,
 		}
-		if path := undotted(k.Fields[name]); path != nil {
-			mapping.Fields[name] = path
-		}
+		return mapping, operator.Check(&mapping)
 	}
-	return mapping, nil
-}
-
-func undotted(path string) manifest.Path {
-	if path == "" {
-		return nil
+	documents, err := yamlfile.Parse("entry", yamlfile.AppendJSON(nil, k.Entry), yamlfile.Limits{})
+	if err != nil || len(documents) == 0 {
+		return mapping, cmp.Or(err, errors.New("the entry is empty"))
 	}
-	return strings.Split(strings.TrimPrefix(path, "."), ".")
+	if err := documents[0].Decode(&mapping); err != nil {
+		return mapping, errors.New(yamlfile.AsError(err).Cause)
+	}
+	return mapping, operator.Check(&mapping)
 }

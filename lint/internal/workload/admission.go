@@ -65,7 +65,7 @@ func (b *builder) validatePod(d *pendingWorkload) {
 	}
 	for _, problem := range validate.Pod(d.Pod.Spec, d.Pod.Labels) {
 		// A template that is another object's has been reported there.
-		if cause := d.Field("", problem.Path...); cause.Object == d.Object {
+		if cause := d.Field("", problem.Path...); cause.Object == d.Object || d.Parent != nil {
 			b.invalidValue(e, cause, problem.Message)
 		} else {
 			e.refused = true

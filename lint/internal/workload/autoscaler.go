@@ -30,7 +30,7 @@ func (e *entry) key() objectKey { return objectKey{e.namespace, e.Kind, e.Name} 
 func (b *builder) attachAutoscalers() {
 	targets := map[objectKey][]*pendingWorkload{}
 	for _, d := range b.workloads {
-		if d.Controller != DaemonSet && d.Controller != Job && d.Controller != Pod {
+		if d.Controller != DaemonSet && d.Controller != Job && d.Controller != Pod && d.Group == "" {
 			targets[d.entry.key()] = append(targets[d.entry.key()], d)
 		}
 	}
@@ -89,7 +89,7 @@ func (b *builder) autoscale(d *pendingWorkload, r scaleRange) {
 		return
 	}
 	if u, ok := r.entry.placeholderAt(r.leastPath); ok {
-		b.leaveOut(d, r.entry, u)
+		b.leaveOut(d, u)
 		return
 	}
 	d.entry.placeholders = slices.DeleteFunc(d.entry.placeholders, func(u placeholder) bool {
@@ -98,7 +98,7 @@ func (b *builder) autoscale(d *pendingWorkload, r scaleRange) {
 	d.Replicas = max(0, int(r.least))
 	d.ReplicasCause = r.entry.field(fmt.Sprintf("asks for at least %d", d.Replicas), r.leastPath...)
 	if u, ok := r.entry.placeholderAt(r.mostPath); ok {
-		b.notePlaceholder(d.Object, "not scaled out", r.entry, u)
+		b.notePlaceholder(d.Object, "not scaled out", u)
 		return
 	}
 	d.Autoscaler = &Autoscaler{Max: max(d.Replicas, int(r.most)),

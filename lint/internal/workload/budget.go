@@ -24,7 +24,7 @@ func (b *builder) attachBudgets() {
 		}
 		if i := slices.IndexFunc(e.placeholders,
 			func(u placeholder) bool { return u.Kind == schema.Placeholder && u.Path[0] == "spec" }); i >= 0 {
-			b.notePlaceholder(e.Object, "left out of drains", e, e.placeholders[i])
+			b.notePlaceholder(e.Object, "left out of drains", e.placeholders[i])
 			continue
 		}
 		if index == nil {

@@ -59,19 +59,21 @@ func Build(objects []*manifest.Object, c *cluster.Cluster, opts Options) *Set {
 		b.set.Workloads = append(b.set.Workloads, d.Workload)
 	}
 	b.applyQuotas()
+	b.attachOperatorBudgets()
 	b.attachBudgets()
 	return b.set
 }
 
 type builder struct {
 	Options
-	cluster   *cluster.Cluster
-	catalog   *catalog
-	entries   []*entry
-	workloads []*pendingWorkload
-	storage   *storage
-	set       *Set
-	reported  map[report]bool
+	cluster         *cluster.Cluster
+	catalog         *catalog
+	entries         []*entry
+	workloads       []*pendingWorkload
+	storage         *storage
+	operatorBudgets []operatorBudget
+	set             *Set
+	reported        map[report]bool
 }
 
 type report struct {

@@ -25,6 +25,8 @@ type claim struct {
 	bound bool
 	// prefix and suffix stand around the ordinal in the name of a replica's claim, if not as a StatefulSet has them.
 	prefix, suffix string
+	// anyOrdinal is set if the operator does not number its pods from 0 without gaps.
+	anyOrdinal bool
 }
 
 func newClaim(meta *metav1.ObjectMeta, spec corev1.PersistentVolumeClaimSpec, at fault.Cause) claim {
@@ -157,7 +159,7 @@ func (b *builder) attachShared(d *pendingWorkload, name string, at fault.Cause) 
 func (b *builder) keepOwnVolumes(d *pendingWorkload, c claim) (v Volume, needsMore bool) {
 	var own []*Supply
 	for ordinal, name := range b.replicaClaims(d, c) {
-		if ordinal < d.firstOrdinal || ordinal >= d.firstOrdinal+d.maxReplicas() {
+		if !c.anyOrdinal && (ordinal < d.firstOrdinal || ordinal >= d.firstOrdinal+d.maxReplicas()) {
 			continue
 		}
 		if bound, _ := b.sharedClaim(d.Pod.Namespace, name); bound.spec.VolumeName != "" {

@@ -56,7 +56,7 @@ func (b *builder) dropRepeats() {
 	}
 	for _, d := range b.workloads {
 		e := d.entry
-		if d.Phase == Release && e.Name != "" && last[e.key()] != e {
+		if d.Phase == Release && e.Name != "" && last[e.key()].Object != e.Object {
 			d.leaveUnplaced("a later object of the same name replaces it")
 		}
 		if kind := e.text("metadata", "ownerReferences", "0",

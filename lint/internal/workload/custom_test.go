@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/speclint/speclint/lint/internal/workload"
-	"github.com/speclint/speclint/render/manifest"
 )
 
 func custom(apiVersion, kind, spec string) string {
@@ -36,8 +35,9 @@ func TestCustomResources(t *testing.T) {
 		{name: "whose template is elsewhere", objects: []string{rollout("workloadRef: {kind: Deployment, name: web}")},
 			want: "its pod template is elsewhere", faults: []string{"not-checked at spec.workloadRef"}},
 		{name: "shards, with a sidecar and a patch",
-			want: "StatefulSet/prometheus-main 2, 2100m 1Mi, +0 -1 at spec.rollingUpdate; StatefulSet/prometheus-main-shard-1 2, " +
-				"2100m 1Mi, +0 -1 at spec.rollingUpdate",
+			want: "StatefulSet/prometheus-main 2, 2110m 51Mi, +0 -1 at spec.updateStrategy.rollingUpdate; " +
+				"StatefulSet/prometheus-main-shard-1 2, " +
+				"2110m 51Mi, +0 -1 at spec.updateStrategy.rollingUpdate",
 			objects: []string{prometheus(`replicas: 2, shards: 2, retention: 1d, resources: {requests: {cpu: 1, memory: 1Mi}},
 				thanos: {resources: {requests: {cpu: 100m}}},
   containers: [{name: prometheus, resources: {requests: {cpu: 2}}}]`)}},
@@ -45,7 +45,7 @@ func TestCustomResources(t *testing.T) {
 			want:   "the API server refuses it; the API server refuses it",
 			faults: []string{"invalid-manifest at spec.resources.requests.memory"}},
 		{name: "Alertmanager", objects: []string{custom("monitoring.coreos.com/v1", "Alertmanager", "replicas: 3")},
-			want: "StatefulSet/alertmanager-main 3, 0m 0Mi, +0 -1 at spec.rollingUpdate"},
+			want: "StatefulSet/alertmanager-main 3, 10m 250Mi, +0 -1 at spec.updateStrategy.rollingUpdate"},
 		{name: "a collector's autoscaler",
 			objects: []string{collector("autoscaler: {minReplicas: 2, maxReplicas: 4}, deploymentUpdateStrategy: {type: Recreate}")},
 			want:    "Deployment/main-collector 2, 0m 0Mi, recreate"},
@@ -63,13 +63,14 @@ func TestFieldsMapBack(t *testing.T) {
 	const anti = "affinity: {podAntiAffinityType: required, additionalPodAntiAffinity: {REQUIRED: [{topologyKey: rack}]}}"
 	tests := []struct{ object, field, want string }{
 		{prometheus(""), "containers 0 resources requests cpu", "spec.resources.requests.cpu"},
-		{prometheus("containers: [{name: a}, {name: b, resources: {limits: {cpu: 1}}}]"), "containers 1 resources",
+		{prometheus("containers: [{name: a}, {name: b, resources: {limits: {cpu: 1}}}]"), "containers 2 resources",
 			"spec.containers[1].resources"},
 		{prometheus(""), "tolerations", "spec.tolerations"},
 		{postgres(""), "nodeSelector disk", "spec.affinity.nodeSelector.disk"},
 		{postgres(anti), required + "0 topologyKey",
 			"spec.affinity.additionalPodAntiAffinity.requiredDuringSchedulingIgnoredDuringExecution[0].topologyKey"},
-		{postgres(anti), required + "1 topologyKey", "spec.affinity.podAntiAffinityType"},
+		{postgres(anti), required + "1 topologyKey", "spec.affinity.topologyKey"},
+		{postgres(anti), strings.TrimSpace(required), "spec.affinity.podAntiAffinityType"},
 		{collector("ports: [{port: 1, hostPort: 1}]"), "containers 0 ports 0 hostPort", "spec.ports[0].hostPort"},
 	}
 	for _, test := range tests {
@@ -93,23 +94,8 @@ func TestOperatorsSelectors(t *testing.T) {
 	if term.TopologyKey != "kubernetes.io/hostname" {
 		t.Errorf("instances keep apart on %q", term.TopologyKey)
 	}
-	if selector := set.Workloads[1].Pod.Spec.TopologySpreadConstraints[0].LabelSelector; selector.MatchLabels["prometheus"] != "main" {
+	selector := set.Workloads[1].Pod.Spec.TopologySpreadConstraints[0].LabelSelector
+	if selector.MatchLabels["app.kubernetes.io/instance"] != "main" {
 		t.Errorf("the spread selects %v", selector)
-	}
-}
-
-func TestMapping(t *testing.T) {
-	mapping := workload.Mapping{
-		Kind: "Queue", Controller: workload.StatefulSet, Replicas: manifest.Path{"spec", "brokers"},
-		Resources: manifest.Path{"spec", "size"},
-		Fields:    map[string]manifest.Path{"nodeSelector": {"spec", "nodes"}},
-	}
-	objects := objectsOf(t, custom("example.com/v1", "Queue", "brokers: 3, size: {limits: {cpu: 2}}, nodes: {disk: ssd}"))
-	w := workload.Build(objects, nil,
-		workload.Options{Mappings: []workload.Mapping{mapping}, Namespace: func(*manifest.Object) string { return "shop" }}).Workloads[0]
-	got := fmt.Sprint(w.Pod.Namespace, " ", w.Replicas, " ", describeRequests(w), " ", w.Pod.Spec.NodeSelector, " ",
-		w.Field("", "nodeSelector", "disk").Path)
-	if want := "shop 3 2000m 0Mi map[disk:ssd] spec.nodes.disk"; got != want {
-		t.Errorf("got %s, want %s", got, want)
 	}
 }

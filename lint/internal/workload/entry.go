@@ -34,6 +34,8 @@ type placeholder struct {
 	schema.Mismatch
 	// role is the path that the field would have in a built-in kind, from the first key that says what it is for.
 	role manifest.Path
+	// object has the field. It may be a custom resource that the entry inherits from.
+	object *manifest.Object
 }
 
 func (e *entry) field(label string, path ...string) fault.Cause {
@@ -73,21 +75,25 @@ func (b *builder) read(object *manifest.Object) *entry {
 // decode reads the field at path, and reports what does not fit. role is the field's path in a built-in kind.
 func (b *builder) decode(e *entry, path, role manifest.Path, into any) {
 	for _, m := range schema.Decode(e.Lookup(path...), into) {
-		inner := m.Path
-		m.Path = path.Field(inner...)
-		if m.Kind == schema.Placeholder || m.Kind == schema.WrongType {
-			e.unreadFields = append(e.unreadFields, m.Path)
-		}
-		switch cause := (fault.Cause{Object: e.Object, Path: m.Path}); {
-		case m.Kind == schema.Placeholder || m.Kind == schema.PlaceholderInText:
-			e.placeholders = append(e.placeholders, placeholder{m, role.Field(inner...)})
-		case e.lax:
-		case m.Kind == schema.WrongType:
-			b.invalid(e, cause, m.Message)
-		case yamlfile.HasPrefix(m.Path, manifest.Path{"status"}): // the server's to write, and ignored when applied
-		default:
-			b.unknownField(e, cause, m.Message)
-		}
+		b.noteMismatch(e, m, fault.Cause{Object: e.Object, Path: path.Field(m.Path...)}, role.Field(m.Path...))
+	}
+}
+
+// noteMismatch records or reports a field that does not fit its type. cause is where the field is written.
+func (b *builder) noteMismatch(e *entry, m schema.Mismatch, cause fault.Cause, role manifest.Path) {
+	m.Path = cause.Path
+	if m.Kind == schema.Placeholder || m.Kind == schema.WrongType {
+		e.unreadFields = append(e.unreadFields, m.Path)
+	}
+	switch {
+	case m.Kind == schema.Placeholder || m.Kind == schema.PlaceholderInText:
+		e.placeholders = append(e.placeholders, placeholder{m, role, cause.Object})
+	case e.lax:
+	case m.Kind == schema.WrongType:
+		b.invalid(e, cause, m.Message)
+	case yamlfile.HasPrefix(m.Path, manifest.Path{"status"}): // the server's to write, and ignored when applied
+	default:
+		b.unknownField(e, cause, m.Message)
 	}
 }
 

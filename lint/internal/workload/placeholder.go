@@ -21,9 +21,9 @@ func (b *builder) applyPlaceholders(d *pendingWorkload) {
 		switch {
 		case d.Unplaced != "":
 		case u.bearsOnPlacement():
-			b.leaveOut(d, d.entry, u)
-		case d.Strategy.Type != NoRollout && yamlfile.HasPrefix(u.Path, d.Strategy.Path):
-			b.notePlaceholder(d.Object, "not rolled out", d.entry, u)
+			b.leaveOut(d, u)
+		case d.Strategy.Type != NoRollout && yamlfile.HasPrefix(u.Path, d.Strategy.Path) && (d.mapped == nil || u.role[0] == "strategy"):
+			b.notePlaceholder(d.Object, "not rolled out", u)
 			d.Strategy.Type = NoRollout
 		}
 	}
@@ -69,21 +69,21 @@ func (b *builder) leaveOutForPlaceholderIn(d *pendingWorkload, holder *entry) bo
 	}
 	i := slices.IndexFunc(holder.placeholders, func(u placeholder) bool { return u.Path[0] != "metadata" && u.Path[0] != "handler" })
 	if i >= 0 {
-		b.leaveOut(d, holder, holder.placeholders[i])
+		b.leaveOut(d, holder.placeholders[i])
 	}
 	return i >= 0
 }
 
-func (b *builder) leaveOut(d *pendingWorkload, holder *entry, u placeholder) {
+func (b *builder) leaveOut(d *pendingWorkload, u placeholder) {
 	if d.Unplaced == "" {
-		b.notePlaceholder(d.Object, "not placed", holder, u)
+		b.notePlaceholder(d.Object, "not placed", u)
 		d.leaveUnplaced(shortPath(u.Path) + " " + u.Message)
 	}
 }
 
-func (b *builder) notePlaceholder(object *manifest.Object, consequence string, holder *entry, u placeholder) {
+func (b *builder) notePlaceholder(object *manifest.Object, consequence string, u placeholder) {
 	message := consequence + ": " + shortPath(u.Path) + " " + u.Message + ", whose value is unknown"
-	b.notChecked(object, "", message, fault.Cause{Object: holder.Object, Path: u.Path, Label: "unknown until deployment"})
+	b.notChecked(object, "", message, fault.Cause{Object: u.object, Path: u.Path, Label: "unknown until deployment"})
 }
 
 func symbolize(labels map[string]string) {

@@ -55,7 +55,7 @@ func (b *builder) notePlaceholderBounds(q quota) {
 	}
 	for _, u := range q.entry.placeholders {
 		if yamlfile.HasPrefix(u.Path, dotted("spec.hard")) {
-			b.notePlaceholder(q.entry.Object, "not enforced", q.entry, u)
+			b.notePlaceholder(q.entry.Object, "not enforced", u)
 		}
 	}
 }
@@ -77,6 +77,9 @@ func (b *builder) namespaceUsages() map[string]*namespaceUsage {
 	for _, d := range b.workloads {
 		if t := all[d.Pod.Namespace]; t != nil {
 			t.workloads, t.owners[d.Owner] = append(t.workloads, d), true
+			for _, owner := range d.OtherOwners {
+				t.owners[owner] = true
+			}
 		}
 	}
 	for _, pod := range b.cluster.Pods {

@@ -10,6 +10,7 @@ import (
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
+	"github.com/speclint/speclint/lint/internal/workload/operator"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -92,6 +93,8 @@ type Workload struct {
 	ReplicaSetQuota *Quota
 
 	origins []fieldOrigin
+	// mapped is the template of a custom resource's pods, which knows where each of its fields comes from.
+	mapped *operator.Value
 	// freeVolumes are the claims that are taken to put no limit on placement, and so are not in Volumes.
 	freeVolumes []Volume
 }
@@ -110,6 +113,11 @@ func (w *Workload) Field(label string, path ...string) fault.Cause {
 	for _, m := range w.origins {
 		if yamlfile.HasPrefix(path, m.from) && len(m.from) >= len(best.from) {
 			best = m
+		}
+	}
+	if w.mapped != nil && best.from == nil {
+		if at := w.mapped.Locate(manifest.Path{"spec"}.Field(path...)...); at.Object != nil {
+			return fault.Cause{Object: at.Object, Path: at.Path, Label: label}
 		}
 	}
 	if best.whole {

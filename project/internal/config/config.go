@@ -9,6 +9,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/speclint/speclint/internal/podmap"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint"
 )
@@ -75,17 +76,8 @@ func (r Rendering) Under(over Rendering) Rendering {
 	}
 }
 
-// A Kind says where a custom resource keeps the parts of its pods, by paths such as spec.template.
-type Kind struct {
-	Kind      string            `json:"kind" required:"true" doc:"The resource's kind."`
-	Group     string            `json:"group" doc:"Its API group. Without one, the kind is mapped in every group."`
-	Like      string            `json:"like" doc:"What it acts as: Deployment (default), StatefulSet, DaemonSet, ReplicaSet, Job or Pod."`
-	Replicas  string            `json:"replicas" doc:"The path of the replica count."`
-	Template  string            `json:"template" doc:"The path of a whole pod template."`
-	Labels    string            `json:"labels" doc:"The path of the pod's labels."`
-	Resources string            `json:"resources" doc:"The path of the main container's resources."`
-	Fields    map[string]string `json:"fields" doc:"The paths of single fields of the pod's spec, such as nodeSelector, by name."`
-}
+// A Kind says which pods a custom resource makes.
+type Kind = podmap.Kind
 
 // An Ignore silences findings.
 type Ignore struct {

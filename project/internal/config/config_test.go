@@ -75,7 +75,7 @@ func TestFirstReleaseKeepsItsMeaning(t *testing.T) {
 	})
 	same(t, kind, lint.CustomKind{
 		Kind: "Cache", Group: "example.com", Like: "StatefulSet", Replicas: "spec.size", Template: "spec.pod", Labels: "spec.labels",
-		Resources: "spec.resources", Fields: map[string]string{"nodeSelector": "spec.nodes"}, At: kind.At,
+		Resources: "spec.resources", Fields: map[string]string{"nodeSelector": "spec.nodes"}, Entry: kind.Entry, At: kind.At,
 	})
 }
 

@@ -93,9 +93,10 @@ func (c *Config) FileLimit() int64 {
 func (c *Config) MappedKinds() []lint.CustomKind {
 	kinds := make([]lint.CustomKind, len(c.Kinds))
 	for i, k := range c.Kinds {
+		path := []string{"kinds", c.index("kinds", i)}
 		kinds[i] = lint.CustomKind{
 			Group: k.Group, Kind: k.Kind, Like: k.Like, Replicas: k.Replicas, Template: k.Template, Labels: k.Labels,
-			Resources: k.Resources, Fields: k.Fields, At: c.document.Locate("kinds", c.index("kinds", i)),
+			Resources: k.Resources, Fields: k.Fields, Entry: yamlfile.Lookup(c.document.Root, path...), At: c.document.Locate(path...),
 		}
 	}
 	return kinds

@@ -77,6 +77,9 @@ func schemaOfStruct(t reflect.Type) *schema {
 	for _, field := range reflect.VisibleFields(t) {
 		if key := field.Tag.Get("json"); key != "" && key != "-" {
 			s.Properties[key] = schemaOf(field.Type)
+			if field.Tag.Get("schema") == "any" {
+				s.Properties[key] = &schema{}
+			}
 			s.Properties[key].Description = field.Tag.Get("doc")
 			if field.Tag.Get("required") != "" {
 				s.Required = append(s.Required, key)

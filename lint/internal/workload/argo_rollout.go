@@ -18,7 +18,11 @@ import (
 // argoRollout models the controller of Argo Rollouts 1.9.1 (rollout/bluegreen.go, utils/replicaset/canary.go). It is no
 // data file, because a Rollout can take its template from a Deployment, and its strategy depends on its steps.
 func (b *builder) argoRollout(e *entry) {
-	d := b.mapped(e, Mapping{Controller: Deployment, Replicas: dotted("spec.replicas"), Template: dotted("spec.template")})
+	var template corev1.PodTemplateSpec
+	var replicas *int32
+	b.decode(e, dotted("spec.template"), manifest.Path{"template"}, &template)
+	b.decode(e, dotted("spec.replicas"), manifest.Path{"replicas"}, &replicas)
+	d := b.replicated(e, Deployment, replicas, &template)
 	path, quarter := dotted("spec.strategy.canary"), intstr.FromString("25%")
 	s := rolling(path, quarter, quarter)
 	switch routed := e.has(path.Field("trafficRouting")...); {
