@@ -37,6 +37,8 @@ type Options struct {
 	APIVersions []string
 	// ChartDirs hold pulled charts, for dependencies, Applications and HelmReleases that the repository does not have.
 	ChartDirs []string
+	// Cache, if set, holds the remote charts, bases and repositories that have been pulled. Rendering never adds to it.
+	Cache *Cache
 	// CIValues renders each chart once more for each of its ci/*-values.yaml files.
 	CIValues bool
 
@@ -163,7 +165,9 @@ func (o Options) readPipe(path string) ([]byte, error) {
 }
 
 func (o Options) tree(root string) *tree.Tree {
-	return &tree.Tree{Dir: o.Dir, Root: root, Limits: o.Limits.Limits, Overlay: o.Overlay}
+	t := &tree.Tree{Dir: o.Dir, Root: root, Limits: o.Limits.Limits, Overlay: o.Overlay}
+	o.Cache.attachTo(t)
+	return t
 }
 
 func (o Options) existing(paths []string, noun string) ([]string, error) {

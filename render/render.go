@@ -1,5 +1,6 @@
 // Package render finds the charts, kustomizations and plain manifests under a set of paths, and turns them into objects.
-// It runs no other program, opens no connection, and reads nothing outside the repository but the files that it is given.
+// Render runs no other program, opens no connection, and reads nothing outside the repository but the files that it is given
+// and the cache. Only Cache.Pull connects.
 package render
 
 import (
@@ -130,6 +131,7 @@ func (r *run) result() *Result {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
 	})
 	result.Skipped = r.withoutValuesInUse(slices.Compact(result.Skipped))
+	result.forgetPulledFiles()
 	return result
 }
 

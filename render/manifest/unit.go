@@ -11,6 +11,8 @@ type Unit struct {
 	Problems  []Problem
 	// Files lists the source files that the unit was made from.
 	Files []string
+	// Remotes lists the pulled sources that it was made from, and those for which something else has stood in.
+	Remotes []Remote
 
 	// Source is the chart, kustomization or directory that the unit was made from, spelt as a path.
 	Source string
@@ -69,6 +71,8 @@ type Problem struct {
 	Message string
 	At      Span
 	Via     []Span
+	// FormerMessage, if it is set, is the wording by which baselines know the problem. It is not for printing.
+	FormerMessage string `json:"-"`
 	// Warning is set for a failure that may not be the author's fault, such as that of a chart that was given no values.
 	Warning bool
 	// NeedsValues is set if a chart failed because it requires a value that it was not given.

@@ -351,7 +351,7 @@ func (r *Release) units() []*manifest.Unit {
 		units = []*manifest.Unit{{Kind: manifest.Manifests, Source: r.File, Namespace: r.Charts.Namespace}}
 	}
 	for i, unit := range units {
-		log := unitlog.Log{Files: r.Log.Files}
+		log := unitlog.Log{Files: r.Log.Files, Remotes: r.Log.Remotes}
 		if i == 0 {
 			log.Problems = r.Log.Problems
 		}

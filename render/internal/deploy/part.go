@@ -16,6 +16,7 @@ import (
 	"github.com/speclint/speclint/render/internal/kustomize"
 	"github.com/speclint/speclint/render/internal/plain"
 	"github.com/speclint/speclint/render/internal/tracing"
+	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -135,6 +136,9 @@ func (p *Part) complete(ctx context.Context) {
 		if cause := recover(); cause != nil {
 			log.Fail(release.At(), "speclint crashed while rendering this, which is a bug in speclint: %v", cause)
 		}
+		if p.Chart == nil && release.Tree.IsPulled(p.Path) || slices.ContainsFunc(log.Files, tree.IsPulledName) {
+			log.ShowAt(tree.PulledName, release.At())
+		}
 		p.skips = log.Into(p.unit)
 	}()
 	if ctx.Err() != nil {
@@ -241,7 +245,7 @@ func (r *Run) render(ctx context.Context, p *Part, log *unitlog.Log) []*manifest
 		unit, skips = r.Loader.Build(ctx, p.kustomization, p.cluster)
 		passes = passes[min(1, len(passes)):]
 	}
-	log.Add(unitlog.Log{Problems: unit.Problems, Skips: skips, Files: unit.Files})
+	log.AddUnit(unit, skips)
 	for _, overrides := range passes {
 		if unitlog.Failed(log.Problems) || len(unit.Objects) == 0 {
 			break
@@ -251,7 +255,7 @@ func (r *Run) render(ctx context.Context, p *Part, log *unitlog.Log) []*manifest
 			request.Dir = filepath.Dir(p.Path)
 		}
 		unit, skips = r.Loader.Build(ctx, r.Loader.Prepare(request), p.cluster)
-		log.Add(unitlog.Log{Problems: unit.Problems, Skips: skips, Files: unit.Files})
+		log.AddUnit(unit, skips)
 	}
 	return unit.Objects
 }

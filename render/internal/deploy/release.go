@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/speclint/speclint/internal/redact"
 	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -135,7 +136,7 @@ func (r *Release) Skip(format string, args ...any) { r.skipRemote(manifest.Remot
 
 func (r *Release) skipRemote(missing manifest.Remote, format string, args ...any) {
 	reason := fmt.Sprintf("%s: %s", r, fmt.Sprintf(format, args...))
-	r.Log.Skips = append(r.Log.Skips, manifest.Skip{Path: r.File, Reason: reason, Unchecked: true, Missing: missing})
+	r.Log.Skips = append(r.Log.Skips, unitlog.Lacks(r.File, missing, reason))
 }
 
 // LeaveOut notes that the release is rendered without something that would change it. The text follows "is rendered without".
@@ -155,7 +156,7 @@ func (r *Release) Fail(at manifest.Span, format string, args ...any) {
 
 // Assume records a sentence about what was taken for granted.
 func (r *Release) Assume(format string, args ...any) {
-	if sentence := fmt.Sprintf(format, args...); !slices.Contains(r.Assumes, sentence) {
+	if sentence := redact.URLs(fmt.Sprintf(format, args...)); !slices.Contains(r.Assumes, sentence) {
 		r.Assumes = append(r.Assumes, sentence)
 	}
 }

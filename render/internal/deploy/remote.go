@@ -17,7 +17,6 @@ import (
 	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
 
 	"github.com/speclint/speclint/render/internal/tree"
-	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -55,7 +54,7 @@ func (r *Release) FindGit(source GitSource) (Checkout, bool) {
 	// Every repository has a root, so its presence here says nothing.
 	isHere := err == nil && (mapped || target != t.Root || !r.checkout().isOther(source.URL))
 	if !mapped && (!isHere || pinned) && r.missing(source).Kind != "" {
-		if root, ok := t.FindPulled(source.remote()); ok {
+		if root, ok := r.findPulled(source.remote()); ok {
 			target, err := t.Open(root).Resolve(filepath.Join(root, filepath.FromSlash(source.Path)))
 			return Checkout{Tree: t.Open(root), Path: target, Exact: true}, err == nil
 		}
@@ -88,7 +87,11 @@ func (s GitSource) remote() manifest.Remote {
 // Git is FindGit, and lists the release as not checked if the source is not at hand.
 func (r *Release) Git(source GitSource) (Checkout, bool) {
 	checkout, ok := r.FindGit(source)
-	if !ok {
+	switch {
+	case ok:
+	case checkout.Tree != nil:
+		r.Skip("its source, %s, has no %s as it was last pulled", source.URL, source.Path)
+	default:
 		r.skipRemote(r.missing(source), "its source, %s in %s, is not in this repository",
 			cmp.Or(source.Path, "."), cmp.Or(source.URL, "a repository with no URL"))
 	}
@@ -118,13 +121,19 @@ func (r *Release) RemoteChart(at manifest.Span, repository, name, version string
 	remote := manifest.Remote{Kind: manifest.RemoteChart, URL: repository, Name: name, Version: version}
 	if repository == "" {
 		remote = manifest.Remote{}
-	} else if path, ok := r.Tree.FindPulled(remote); ok {
+	} else if path, ok := r.findPulled(remote); ok {
 		return r.AddChart(path, at)
 	}
 	entry, ok := r.Charts.Index.Find(name, version)
-	if !ok {
-		r.skipRemote(remote, "the chart %s is not at hand; %s", name, unitlog.PullAdvice(repository, name, version))
+	switch {
+	case !ok && repository == "":
+		r.Skip("the chart %s is not at hand, and its repository is not declared; name a directory that holds it with --chart-dir", name)
 		return nil
+	case !ok:
+		r.skipRemote(remote, "the chart %s is not at hand", name)
+		return nil
+	case !entry.Given:
+		r.Log.Use(remote) // the checkout's chart may only share its name
 	}
 	if !entry.Satisfies(version) {
 		r.leaveOutRemote(at, remote, "version %s of the chart %s; %s has version %s, which is used instead",
@@ -133,10 +142,18 @@ func (r *Release) RemoteChart(at manifest.Span, repository, name, version string
 	return r.AddChart(entry.Path, at)
 }
 
+func (r *Release) findPulled(remote manifest.Remote) (string, bool) {
+	path, ok := r.Tree.FindPulled(remote)
+	if ok {
+		r.Log.Use(remote)
+	}
+	return path, ok
+}
+
 // RemoteArtifact returns the files of an OCI artifact that was pulled. Otherwise it lists the release as not checked.
 func (r *Release) RemoteArtifact(url, version string) (*tree.Tree, bool) {
 	remote := manifest.Remote{Kind: manifest.RemoteArtifact, URL: url, Version: version}
-	root, ok := r.Tree.FindPulled(remote)
+	root, ok := r.findPulled(remote)
 	if !ok {
 		r.skipRemote(remote, "its source, %s, is not at hand", url)
 		return nil, false
@@ -147,7 +164,7 @@ func (r *Release) RemoteArtifact(url, version string) (*tree.Tree, bool) {
 // RemoteValuesFile returns the path of a values file that was pulled. Otherwise it notes that the release is rendered without it.
 func (r *Release) RemoteValuesFile(at manifest.Span, url string) (string, bool) {
 	remote := manifest.Remote{Kind: manifest.RemoteFile, URL: url}
-	file, ok := r.Tree.FindPulled(remote)
+	file, ok := r.findPulled(remote)
 	if !ok {
 		r.leaveOutRemote(at, remote, "the values file %s, since speclint opens no connection", url)
 	}

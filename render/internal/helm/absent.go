@@ -18,10 +18,19 @@ func (r *rendering) hasOtherVersions() bool {
 	return r.root != nil && slices.ContainsFunc(r.root.All(), func(c *values.Chart) bool { return r.standIns[c] != "" && !c.Absent })
 }
 
-func howToGet(requirement *chart.Dependency) string {
+// howToGet is the remedy for a dependency that is absent.
+func howToGet(c *values.Chart) string {
+	if c.Remote.Kind != "" {
+		return "run `speclint pull`"
+	}
+	return howToGetByHand(c.Requirement)
+}
+
+// howToGetByHand is the remedy for a dependency that cannot be pulled. Baselines know every absent dependency by it.
+func howToGetByHand(requirement *chart.Dependency) string {
 	switch scheme, _, _ := strings.Cut(requirement.Repository, "://"); scheme {
 	case "oci", "http", "https":
-		return "run `helm dependency build`; or " + unitlog.PullAdvice(requirement.Repository, requirement.Name, requirement.Version)
+		return "run `helm dependency build`; or " + unitlog.HelmPullAdvice(requirement.Repository, requirement.Name, requirement.Version)
 	case "file":
 		return "correct the path, or name a directory that holds the chart with --chart-dir"
 	default:
@@ -29,19 +38,12 @@ func howToGet(requirement *chart.Dependency) string {
 	}
 }
 
-// remoteOf returns the chart that would have to be pulled for a requirement, if it has a repository to pull it from.
-func remoteOf(requirement *chart.Dependency) manifest.Remote {
-	if requirement.Repository == "" || strings.HasPrefix(requirement.Repository, "file://") {
-		return manifest.Remote{}
-	}
-	return manifest.Remote{Kind: manifest.RemoteChart, URL: requirement.Repository, Name: requirement.Name, Version: requirement.Version}
-}
-
 // noteStandIns reports the enabled dependencies that were left out, or that were used in another version than the one asked
-// for. Aliases of one dependency share a note.
+// for. Aliases of one dependency share a note. It also records the remotes of all that are enabled.
 func (r *rendering) noteStandIns() {
 	var noted []string
 	for _, c := range r.root.All() {
+		r.log.Use(c.Remote)
 		message, ok := r.standIns[c]
 		if !ok || slices.Contains(noted, message) {
 			continue
@@ -52,9 +54,13 @@ func (r *rendering) noteStandIns() {
 		} else if len(names) > 0 {
 			message += fmt.Sprintf(", with the templates that need it (%s)", strings.Join(names, ", "))
 		}
-		if c.Absent {
-			r.log.LeaveOutRemote(c.At, remoteOf(c.Requirement), "%s; %s", message, howToGet(c.Requirement))
-		} else {
+		switch {
+		case c.Absent && c.Remote.Kind != "":
+			r.log.LeaveOutRemote(c.At, c.Remote, "%s", message)
+			r.log.Formerly(message + "; " + howToGetByHand(c.Requirement))
+		case c.Absent:
+			r.log.LeaveOut(c.At, "%s; %s", message, howToGet(c))
+		default:
 			r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.MissingDependency, Message: message, At: c.At})
 		}
 	}

@@ -14,13 +14,14 @@ import (
 	"github.com/speclint/speclint/render/internal/helm/load"
 	"github.com/speclint/speclint/render/internal/helm/values"
 	"github.com/speclint/speclint/render/internal/tree"
+	"github.com/speclint/speclint/render/manifest"
 )
 
 // loadCharts reads the chart and finds its dependencies, as helm dependency build would if it had no network.
 func (r *rendering) loadCharts() error {
 	location := r.abs(r.Chart)
 	// What lies in a package, or outside the repository at the behest of a file in it, is not the user's to edit.
-	if strings.HasSuffix(location, ".tgz") || r.At.File != "" && r.Index.isPulled(location) {
+	if strings.HasSuffix(location, ".tgz") || r.Tree.IsPulled(location) || r.At.File != "" && r.Index.isGiven(location) {
 		r.sources.markReadOnly(r.name, cmp.Or(r.At, wholeFile(r.name)))
 	}
 	stored, err := r.loadRoot(location)
@@ -58,12 +59,12 @@ func (r *rendering) loadRoot(location string) (stored *load.Chart, err error) {
 // addSubcharts fills in a chart's dependencies. above are the directories of the charts that led to it.
 func (r *rendering) addSubcharts(c *values.Chart, above []string) error {
 	c.RequestedAt = r.sources.requestedAt(c.Dir)
-	if c.RequestedAt.File == "" || c.Path == "" {
+	if (c.RequestedAt.File == "" || c.Path == "") && !tree.IsPulledName(c.Dir) {
 		r.log.Files = append(r.log.Files, c.Sources...)
 	}
 	above = slices.Concat(above, []string{c.Path})
 	for i, requirement := range c.Metadata.Dependencies {
-		sub := &values.Chart{Name: cmp.Or(requirement.Alias, requirement.Name), Requirement: requirement}
+		sub := &values.Chart{Name: cmp.Or(requirement.Alias, requirement.Name), Requirement: requirement, Remote: remoteOf(c.Chart, i)}
 		sub.At = r.sources.visible(c.DependencyAt(i))
 		if err := r.resolve(c, sub, above); err != nil {
 			return err
@@ -91,7 +92,8 @@ func (r *rendering) addSubcharts(c *values.Chart, above []string) error {
 	return nil
 }
 
-// resolve finds the chart for a requirement: a vendored one, then one at its file:// path, then one in the index.
+// resolve finds the chart for a requirement: a vendored one, then one at its file:// path or pulled from its repository,
+// then one in the index.
 func (r *rendering) resolve(parent, sub *values.Chart, above []string) error {
 	requirement := sub.Requirement
 	relative, local := strings.CutPrefix(requirement.Repository, "file://")
@@ -105,7 +107,7 @@ func (r *rendering) resolve(parent, sub *values.Chart, above []string) error {
 	switch {
 	// A package that git ignores is left over from helm dependency build, and a fresh checkout would make it anew.
 	case vendored != nil && (!built || !r.Tree.Ignored(r.abs(vendored.Dir), false)):
-		sub.Chart = vendored
+		sub.Chart, sub.Remote = vendored, manifest.Remote{}
 		if built {
 			r.compareWithSource(sub, source)
 		}
@@ -119,6 +121,10 @@ func (r *rendering) resolve(parent, sub *values.Chart, above []string) error {
 				requirement.Name, requirement.Version, sub.Dir, sub.Metadata.Version)
 		}
 		return err
+	}
+	if location, ok := r.Tree.FindPulled(sub.Remote); ok && sub.Remote.Kind != "" {
+		r.sources.markReadOnly(r.Tree.Rel(location), sub.At)
+		return r.share(sub, location)
 	}
 	reason := "is not vendored"
 	if local {
@@ -134,13 +140,16 @@ func (r *rendering) resolve(parent, sub *values.Chart, above []string) error {
 		return nil
 	}
 	name := r.Tree.Rel(entry.Path)
-	if entry.pulled {
+	if entry.Given {
 		r.sources.markReadOnly(name, sub.At)
+	}
+	if entry.Given && entry.Satisfies(requirement.Version) {
+		sub.Remote = manifest.Remote{}
 	}
 	if !entry.Satisfies(requirement.Version) {
 		r.standIns[sub] = fmt.Sprintf("dependency %q asks for version %s, but %s, which was used in its place, is %s",
 			requirement.Name, requirement.Version, name, entry.Version)
-	} else if local && !entry.pulled {
+	} else if local && !entry.Given {
 		r.standIns[sub] = fmt.Sprintf("dependency %q %s, so %s was used in its place; correct the path", requirement.Name, reason, name)
 	}
 	return r.share(sub, entry.Path)
@@ -185,4 +194,27 @@ func (r *rendering) localChart(parent, relative string) string {
 		return ""
 	}
 	return location
+}
+
+// remoteOf returns the chart to pull for a chart's ith dependency, if that has a repository to pull it from. As helm dependency
+// build does, it takes the version in Chart.lock. A lock that the dependency has outgrown is passed over.
+func remoteOf(c *load.Chart, i int) manifest.Remote {
+	requirement := c.Metadata.Dependencies[i]
+	if requirement.Repository == "" || strings.HasPrefix(requirement.Repository, "file://") {
+		return manifest.Remote{}
+	}
+	remote := manifest.Remote{Kind: manifest.RemoteChart, URL: requirement.Repository, Name: requirement.Name, Version: requirement.Version}
+	// The lock has the URL that an alias stood for.
+	isAlias := strings.HasPrefix(remote.URL, "@") || strings.HasPrefix(remote.URL, "alias:")
+	// It lists the dependencies in order, which tells apart two uses of one chart.
+	for _, locked := range slices.Concat(c.Locked[min(i, len(c.Locked)):], c.Locked) {
+		if locked == nil || locked.Name != remote.Name || !(Entry{Version: locked.Version}).Satisfies(remote.Version) {
+			continue
+		}
+		if isAlias || strings.TrimSuffix(locked.Repository, "/") == strings.TrimSuffix(remote.URL, "/") {
+			remote.URL, remote.Version = cmp.Or(locked.Repository, remote.URL), locked.Version
+			break
+		}
+	}
+	return remote
 }

@@ -30,7 +30,13 @@ func (r *rendering) failure(err error) manifest.Problem {
 		problem.Message, problem.At, problem.Via = r.explain(cause), r.sources.word(cause.At), r.related(cause)
 		problem.NeedsValues = cause.Cause == template.Required || cause.Cause == template.Refused
 	}
-	return r.sources.moveToEditable(problem)
+	problem = r.sources.moveToEditable(problem)
+	if cause, ok := errors.AsType[*template.Error](err); ok {
+		if absent := r.absentFor(cause); absent != nil {
+			problem.FormerMessage = strings.Replace(problem.Message, howToGet(absent), howToGetByHand(absent.Requirement), 1)
+		}
+	}
+	return problem
 }
 
 // moveToEditable moves a problem in a read-only chart to the line that asks for the chart, and says where it was.
@@ -51,7 +57,7 @@ func (r *rendering) explain(err *template.Error) string {
 	message, key := oneLine(err.Message), yamlfile.Dotted(err.Key)
 	if absent := r.absentFor(err); absent != nil {
 		return fmt.Sprintf("%s, and the library chart %q is not at hand; %s", message, absent.Requirement.Name,
-			howToGet(absent.Requirement))
+			howToGet(absent))
 	}
 	switch {
 	case err.Cause == template.Required && key != "":

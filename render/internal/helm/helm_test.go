@@ -298,7 +298,7 @@ func TestDependencies(t *testing.T) {
 		{
 			name:  "an absent one is noted once",
 			files: needs(remote+", alias: a", remote+", alias: b").with(named("a{{ .Values.b.size }}")),
-			want: "a\n" + leftOut + "; run `helm dependency build`; or …helm pull db --repo https://charts.example…--chart-dir…" +
+			want: "a\n" + leftOut + "; run `speclint pull`" +
 				unchecked,
 		},
 		{name: "an absent one that is off is not",

@@ -17,7 +17,7 @@ import (
 
 // An Index finds charts by name. It reads nothing until it is asked, and is safe for concurrent use.
 type Index struct {
-	pulled, repository func() []Entry
+	given, repository func() []Entry
 	// A dependency is read and parsed once, however many charts use it.
 	loaded load.Cache
 	parsed template.Cache
@@ -28,8 +28,8 @@ type Entry struct {
 	// Path is the chart's directory or package.
 	Path          string
 	Name, Version string
-	// pulled marks a chart from a directory of pulled charts, as against one of the repository's own.
-	pulled bool
+	// Given marks a chart from a directory that the user has named, as against one of the repository's own.
+	Given bool
 	// wraps marks a chart that depends on one of its own name, and so cannot stand in for it.
 	wraps bool
 }
@@ -38,19 +38,19 @@ type Entry struct {
 // repository lists. All paths are absolute.
 func NewIndex(t *tree.Tree, chartDirs []string, repository func() []string) *Index {
 	return &Index{
-		pulled:     sync.OnceValue(func() []Entry { return readEntries(t, children(chartDirs), true) }),
+		given:      sync.OnceValue(func() []Entry { return readEntries(t, children(chartDirs), true) }),
 		repository: sync.OnceValue(func() []Entry { return readEntries(t, repository(), false) }),
 	}
 }
 
 // Find returns the chart to use for a name and a range of versions, which may be empty. A chart in the range goes
-// before one outside it, and then a pulled chart before one of the repository.
+// before one outside it, and then a given chart before one of the repository.
 func (x *Index) Find(name, versions string) (Entry, bool) { return x.find(name, versions, nil) }
 
 // find is Find, passing over the charts at the paths in except.
 func (x *Index) find(name, versions string, except []string) (Entry, bool) {
 	for _, wanted := range []string{versions, ""} {
-		for _, entries := range []func() []Entry{x.pulled, x.repository} {
+		for _, entries := range []func() []Entry{x.given, x.repository} {
 			for _, e := range entries() {
 				if e.Name == name && e.Satisfies(wanted) && !e.wraps && !slices.Contains(except, e.Path) {
 					return e, true
@@ -87,11 +87,11 @@ func children(dirs []string) []string {
 }
 
 // readEntries returns the charts among paths: the newest first, then the least deeply nested.
-func readEntries(t *tree.Tree, paths []string, pulled bool) []Entry {
+func readEntries(t *tree.Tree, paths []string, given bool) []Entry {
 	var entries []Entry
 	for _, path := range paths {
 		if e, ok := readEntry(t, path); ok {
-			e.pulled = pulled
+			e.Given = given
 			entries = append(entries, e)
 		}
 	}
@@ -117,6 +117,6 @@ func readEntry(t *tree.Tree, path string) (Entry, bool) {
 	return Entry{Path: path, Name: metadata.Name, Version: metadata.Version, wraps: wraps}, true
 }
 
-func (x *Index) isPulled(path string) bool {
-	return slices.ContainsFunc(x.pulled(), func(e Entry) bool { return e.Path == path })
+func (x *Index) isGiven(path string) bool {
+	return slices.ContainsFunc(x.given(), func(e Entry) bool { return e.Path == path })
 }

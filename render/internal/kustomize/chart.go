@@ -60,13 +60,18 @@ func (k *Kustomization) findChart(c chart, home string, index *helm.Index) strin
 	}
 	remote := manifest.Remote{Kind: manifest.RemoteChart, URL: c.Repo, Name: c.Name, Version: c.Version}
 	if path, ok := k.tree.FindPulled(remote); ok {
+		k.log.Use(remote)
 		return path
 	}
 	if entry, ok := index.Find(c.Name, c.Version); ok && entry.Satisfies(c.Version) {
+		if !entry.Given {
+			k.log.Use(remote) // the checkout's chart may only share its name
+		}
 		return entry.Path
 	}
-	advice := unitlog.PullAdvice(c.Repo, c.Name, c.Version)
-	k.log.LeaveOutRemote(c.at, remote, "the chart %s is not at hand, and is left out; %s", c.Name, advice)
+	message := "the chart " + c.Name + " is not at hand, and is left out"
+	k.log.LeaveOutRemote(c.at, remote, "%s", message)
+	k.log.Formerly(message + "; " + unitlog.HelmPullAdvice(c.Repo, c.Name, c.Version))
 	k.incomplete = true
 	return ""
 }
@@ -108,7 +113,7 @@ func (b *build) renderChart(ctx context.Context, c chart, namespace string) []re
 	request.APIVersions = slices.Concat(request.APIVersions, b.cluster.APIVersions, c.ApiVersions)
 	request.SkipCRDs, request.Tree = !c.IncludeCRDs, request.Tree.Containing(c.path)
 	unit, skips := helm.Render(ctx, request)
-	b.log.Add(unitlog.Log{Problems: unit.Problems, Skips: skips, Files: unit.Files})
+	b.log.AddUnit(unit, skips)
 
 	var resources []resource
 	for _, object := range unit.Objects {

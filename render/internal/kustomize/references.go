@@ -81,13 +81,14 @@ func (r *references) resolve(entry string, at place, role role) (reference, bool
 	isRemote := err != nil && remoteEntry().MatchString(entry)
 	pulled := false
 	if isRemote {
-		target, pulled, err = r.pulledTarget(entry)
+		target, pulled, err = r.pulledTarget(entry, at.span())
 	}
 	ref := reference{path: target, isDir: err == nil && tree.IsDir(target), at: at.span()}
 	switch {
 	case isRemote && !pulled:
-		r.leaveOut(ref.at, role, "the %s %s is remote, and speclint opens no connection", role.noun, entry)
-		r.log.Skips[len(r.log.Skips)-1].Missing, _ = parseRemote(entry)
+		missing, _ := parseRemote(entry)
+		r.log.LeaveOutRemote(ref.at, missing, "the %s %s is remote, and has not been pulled%s", role.noun, entry, r.goWithout(role))
+		r.log.Formerly(fmt.Sprintf("the %s %s is remote, and speclint opens no connection%s", role.noun, entry, r.goWithout(role)))
 	case errors.Is(err, fs.ErrNotExist) && r.tree.Ignored(written, false):
 		r.leaveOut(ref.at, role, "the %s %s is ignored by git, and is not in this checkout", role.noun, entry)
 	case errors.Is(err, fs.ErrNotExist):
@@ -113,12 +114,16 @@ func (r *references) resolve(entry string, at place, role role) (reference, bool
 }
 
 func (r *references) leaveOut(at manifest.Span, role role, format string, args ...any) {
-	consequence := "; it is left out"
-	if role.changesAll {
-		consequence = "; the objects that it could change are not checked"
-	}
-	r.log.LeaveOut(at, "%s", fmt.Sprintf(format, args...)+consequence)
+	r.log.LeaveOut(at, "%s", fmt.Sprintf(format, args...)+r.goWithout(role))
+}
+
+// goWithout records that an entry is left out, and returns the end of a message that says what follows from that.
+func (r *references) goWithout(role role) string {
 	r.incomplete, r.unknowable = true, r.unknowable || role.changesAll
+	if role.changesAll {
+		return "; the objects that it could change are not checked"
+	}
+	return "; it is left out"
 }
 
 // serve returns the name under which kustomize will find a file. It ends as the entry does, since a generator takes

@@ -49,12 +49,14 @@ func parseRemote(entry string) (remote manifest.Remote, within string) {
 }
 
 // pulledTarget returns where a remote entry lies on this machine. It reports false if it has not been pulled.
-func (r *references) pulledTarget(entry string) (target string, pulled bool, err error) {
+func (r *references) pulledTarget(entry string, at manifest.Span) (target string, pulled bool, err error) {
 	remote, within := parseRemote(entry)
 	root, pulled := r.tree.FindPulled(remote)
 	if !pulled {
 		return "", false, nil
 	}
+	r.log.Use(remote)
+	r.log.ShowAt(r.tree.Rel(root), at)
 	target, err = r.tree.Open(root).Resolve(filepath.Join(root, filepath.FromSlash(within)))
 	return target, true, err
 }

@@ -1,6 +1,10 @@
 package tree
 
 import (
+	"path/filepath"
+	"slices"
+	"strings"
+
 	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -13,7 +17,8 @@ func (t *Tree) Open(root string) *Tree {
 		return main
 	}
 	other, _ := main.others.LoadOrStore(root, &Tree{
-		Dir: t.Dir, Root: root, InRepository: true, Limits: t.Limits, Overlay: t.Overlay, Pulled: t.Pulled, opener: main,
+		Dir: t.Dir, Root: root, InRepository: true, Limits: t.Limits, Overlay: t.Overlay, Pulled: t.Pulled, PulledDir: t.PulledDir,
+		opener: main,
 	})
 	return other.(*Tree)
 }
@@ -21,7 +26,7 @@ func (t *Tree) Open(root string) *Tree {
 // Containing returns the tree that a path lies in: the repository's, or one that Open has returned.
 func (t *Tree) Containing(path string) *Tree {
 	found := t.main()
-	if repo.Contains(found.Root, path) {
+	if repo.Contains(found.Root, path) && !t.IsPulled(path) {
 		return found
 	}
 	longest := 0
@@ -51,4 +56,26 @@ func (t *Tree) FindPulled(remote manifest.Remote) (string, bool) {
 		t.Open(path)
 	}
 	return path, ok
+}
+
+// PulledName starts the name of a pulled file, as in <pulled>/charts.example.com/redis/values.yaml. The name has neither the
+// cache's place nor the version, so that a unit and its findings stay the same on another machine and across an update.
+const PulledName = "<pulled>"
+
+// IsPulledName reports whether a name that Rel has returned is that of a pulled file or directory.
+func IsPulledName(name string) bool { return strings.HasPrefix(name, PulledName+"/") }
+
+// IsPulled reports whether a path lies in something that has been pulled.
+func (t *Tree) IsPulled(path string) bool {
+	rest, ok := strings.CutPrefix(path, t.PulledDir)
+	return ok && t.PulledDir != "" && strings.HasPrefix(rest, string(filepath.Separator))
+}
+
+func (t *Tree) pulledName(path string) string {
+	const versionPart = 3
+	parts := strings.Split(PulledName+filepath.ToSlash(strings.TrimPrefix(path, t.PulledDir)), "/")
+	if len(parts) > versionPart {
+		parts = slices.Delete(parts, versionPart, versionPart+1)
+	}
+	return strings.Join(parts, "/")
 }

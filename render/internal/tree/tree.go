@@ -31,6 +31,8 @@ type Tree struct {
 	Overlay map[string][]byte
 	// Pulled, if set, returns where a remote has been pulled to. The path is absolute and holds no link.
 	Pulled func(manifest.Remote) (string, bool)
+	// PulledDir holds all that has been pulled, each thing at HOST/NAME/VERSION.
+	PulledDir string
 
 	// opener is the repository's tree, if this is another checkout. others are those checkouts' trees, by root.
 	opener  *Tree
@@ -41,8 +43,12 @@ type Tree struct {
 // ErrOutside is returned for a path that leads out of the tree.
 var ErrOutside = errors.New("it leads outside the repository, where speclint does not read")
 
-// Rel returns a path as it is shown: relative to the working directory, with forward slashes.
+// Rel returns a path as it is shown: relative to the working directory, with forward slashes. For one that has been
+// pulled, see PulledName.
 func (t *Tree) Rel(path string) string {
+	if t.IsPulled(path) {
+		return t.pulledName(path)
+	}
 	if relative, err := filepath.Rel(t.Dir, path); err == nil {
 		path = relative
 	}

@@ -2,11 +2,10 @@
 package unitlog
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/speclint/speclint/internal/redact"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -16,11 +15,14 @@ type Log struct {
 	Problems []manifest.Problem
 	Skips    []manifest.Skip
 	Files    []string
+	Remotes  []manifest.Remote
+
+	pulled pulledSources
 }
 
 // Fail records that the unit cannot be rendered as it is written.
 func (l *Log) Fail(at manifest.Span, format string, args ...any) {
-	l.Problems = append(l.Problems, manifest.Problem{Rule: manifest.RenderFailed, Message: fmt.Sprintf(format, args...), At: at})
+	l.Problems = append(l.Problems, manifest.Problem{Rule: manifest.RenderFailed, Message: redact.URLs(fmt.Sprintf(format, args...)), At: at})
 }
 
 // FailWith records an error of package yamlfile.
@@ -43,18 +45,18 @@ func (l *Log) LeaveOut(at manifest.Span, format string, args ...any) {
 	l.LeaveOutRemote(at, manifest.Remote{}, format, args...)
 }
 
-// LeaveOutRemote is LeaveOut for something that can be pulled.
-func (l *Log) LeaveOutRemote(at manifest.Span, missing manifest.Remote, format string, args ...any) {
-	message := fmt.Sprintf(format, args...)
-	l.Problems = append(l.Problems, manifest.Problem{Rule: manifest.MissingDependency, Message: message, At: at})
-	l.Skips = append(l.Skips, manifest.Skip{Path: at.File, Reason: message, Unchecked: true, Missing: missing})
-}
-
 // Add appends another log.
 func (l *Log) Add(other Log) {
 	l.Problems = append(l.Problems, other.Problems...)
 	l.Skips = append(l.Skips, other.Skips...)
 	l.Files = append(l.Files, other.Files...)
+	l.Remotes = append(l.Remotes, other.Remotes...)
+	l.pulled = append(l.pulled, other.pulled...)
+}
+
+// AddUnit appends the log of a unit that has become part of this one.
+func (l *Log) AddUnit(unit *manifest.Unit, skips []manifest.Skip) {
+	l.Add(Log{Problems: unit.Problems, Skips: skips, Files: unit.Files, Remotes: unit.Remotes})
 }
 
 // Into adds the log to a unit, with each problem and file once, and returns the skips.
@@ -73,23 +75,14 @@ func (l *Log) Into(unit *manifest.Unit) []manifest.Skip {
 	unit.Files = append(unit.Files, l.Files...)
 	slices.Sort(unit.Files)
 	unit.Files = slices.Compact(unit.Files)
+	unit.Remotes = append(unit.Remotes, l.Remotes...)
+	if len(l.pulled) > 0 {
+		l.moveOutOfPulled(unit)
+	}
 	return l.Skips
 }
 
 // Failed reports whether any of problems keeps a unit from rendering.
 func Failed(problems []manifest.Problem) bool {
 	return slices.ContainsFunc(problems, func(problem manifest.Problem) bool { return problem.Rule == manifest.RenderFailed })
-}
-
-// PullAdvice says how to get a chart that is not at hand. A repository that is not a web address is taken for an OCI registry,
-// as Argo CD takes it.
-func PullAdvice(repository, chart, version string) string {
-	command := "helm pull " + chart + " --repo " + cmp.Or(repository, "URL")
-	if repository != "" && !strings.HasPrefix(repository, "http://") && !strings.HasPrefix(repository, "https://") {
-		command = "helm pull oci://" + strings.Trim(strings.TrimPrefix(repository, "oci://"), "/") + "/" + chart
-	}
-	if version != "" && version != "*" {
-		command += " --version '" + version + "'"
-	}
-	return "run `" + command + " --destination DIR`, and pass --chart-dir DIR"
 }

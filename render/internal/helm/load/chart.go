@@ -26,6 +26,8 @@ type Chart struct {
 	Metadata *chart.Metadata
 	// Manifest is Chart.yaml. Requirements is the file that lists the dependencies, which is the same but in old charts.
 	Manifest, Requirements yamlfile.Document
+	// Locked are the dependencies in Chart.lock, or in an old chart's requirements.lock.
+	Locked []*chart.Dependency
 	// Values are the documents of values.yaml.
 	Values []yamlfile.Document
 	Schema []byte

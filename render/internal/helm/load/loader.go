@@ -95,6 +95,11 @@ func (l *Loader) loadPackage(name, location string) (*Chart, error) {
 	return c, err
 }
 
+// Unpack reads a packaged chart that is not in a file.
+func (l *Loader) Unpack(name string, packed []byte) (*Chart, error) {
+	return l.unpack(name, bytes.NewReader(packed))
+}
+
 // Peek returns only what a chart's Chart.yaml states.
 func (l *Loader) Peek(location string) (*chart.Metadata, error) {
 	c, files := &Chart{Dir: l.Tree.Rel(location)}, contents{}

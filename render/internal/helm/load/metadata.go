@@ -32,12 +32,26 @@ func (l *Loader) readMetadata(c *Chart, files contents) (err error) {
 	} else if yamlfile.Lookup(c.Requirements.Root, "dependencies") == nil {
 		c.Requirements = c.Manifest
 	}
+	if err := l.readLock(c, files); err != nil {
+		return err
+	}
 	c.Metadata.APIVersion = cmp.Or(c.Metadata.APIVersion, chart.APIVersionV1)
 	if err := c.Metadata.Validate(); err != nil {
 		cause := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "validation: "), "chart.metadata.")
 		field, _, _ := strings.Cut(cause, " ")
 		return &yamlfile.Error{Span: c.Manifest.Locate(field), Cause: "Helm does not accept this chart: " + cause}
 	}
+	return nil
+}
+
+func (l *Loader) readLock(c *Chart, files contents) error {
+	var lock chart.Metadata // a lock lists its dependencies as Chart.yaml does
+	for _, name := range []string{"Chart.lock", "requirements.lock"} {
+		if _, err := l.decodeMetadata(path.Join(c.Dir, name), files[name], &lock); err != nil {
+			return err
+		}
+	}
+	c.Locked = lock.Dependencies
 	return nil
 }
 

@@ -24,6 +24,8 @@ type Chart struct {
 	// Requirement is the parent's entry for the chart, if it has one, and At is where that is.
 	Requirement *chart.Dependency
 	At          manifest.Span
+	// Remote is where a dependency is pulled from. It is the zero value for one that needs no pulling.
+	Remote manifest.Remote
 	// RequestedAt is set if the chart is packaged or pulled, and so read-only. It is the line that asks for the chart.
 	RequestedAt manifest.Span
 	Subcharts   []*Chart
