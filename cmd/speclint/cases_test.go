@@ -41,7 +41,7 @@ func (b brief) covers(got brief) bool {
 func TestCases(t *testing.T) {
 	t.Parallel()
 	dir := filepath.Join(repository, "testdata", "cases")
-	for _, read := range []func(string) ([]cases.Case, error){cases.Written, cases.Generated} {
+	for _, read := range []func(string) ([]cases.Case, error){cases.Written, cases.Generated, cases.Karpenter} {
 		all, err := read(dir)
 		if err != nil {
 			t.Fatal(err)

@@ -36,6 +36,9 @@ func Written(dir string) ([]Case, error) {
 	return all, nil
 }
 
+// Karpenter returns the cases in dir whose nodes are launched by Karpenter.
+func Karpenter(dir string) ([]Case, error) { return Written(filepath.Join(dir, "karpenter")) }
+
 // Generated returns the cases of generated.jsonl in dir. Each of their documents is a line of JSON.
 func Generated(dir string) ([]Case, error) {
 	path := filepath.Join(dir, "generated.jsonl")

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	corev1 "k8s.io/api/core/v1"
-
 	"github.com/speclint/speclint/lint/internal/cluster"
 )
 
@@ -44,14 +42,6 @@ func (r NodesRefusing) closeness() int {
 		return 2*int(NodeAffinityMismatch) + 1
 	}
 	return 2 * int(r.Reason)
-}
-
-// A PoolRefusing says why an autoscaler adds no node to a pool. If Reason is Fits, a new node would take the pod but the
-// pool has reached a limit. Limit then names the limited resource, or is empty for the pool's max.
-type PoolRefusing struct {
-	NodesRefusing
-	Pool  *cluster.Pool
-	Limit corev1.ResourceName
 }
 
 // Explain says why each node refuses another pod of type k at the end of the layout.
@@ -129,43 +119,6 @@ func (l *Layout) count(e *Explanation, k int, nodes []int, s *nodeState, r Refus
 		l.model.podTypes[k].nodes.refusal(l.Node(node)) == Fits {
 		known.Chosen, known.Example, known.Condition = true, l.Node(node), Ready
 	}
-}
-
-// explainPool says why a pool adds no node, by the reason of the offer that passed the most filters.
-func (m *Model) explainPool(cycle *CycleState, k int, pool *pool, fixed func(int) Reason) PoolRefusing {
-	closest := PoolRefusing{Pool: pool.Pool}
-	closest.Reason = PreFilterExcluded
-	consider := func(n int, r Refusal, free int64) {
-		offer := NodesRefusing{Refusal: r, Example: m.snapshot.nodes[n].Node, MostFree: free}
-		offer.Chosen = r.Reason == UntoleratedTaint && m.podTypes[k].nodes.refusal(offer.Example) == Fits
-		if offer.closeness() > closest.closeness() || r == closest.Refusal && free > closest.MostFree {
-			closest.NodesRefusing = offer
-		}
-	}
-	offered := cycle.offered(k)
-	for _, sizes := range offered {
-		if smallest := sizes[len(sizes)-1]; smallest.pool == pool {
-			r := cycle.newNodeRefusal(k, smallest, offered)
-			if r.Reason == Fits {
-				_, limit := m.allowance(cycle.state, smallest)
-				return PoolRefusing{Pool: pool.Pool, Limit: limit}
-			}
-			consider(smallest.offer, r, 0)
-		}
-	}
-	empty := make([]int, m.width)
-	for _, c := range m.offers {
-		if c.pool != pool {
-			continue
-		}
-		n, s := c.offer, &nodeState{class: c, pods: empty, count: make([]int, len(m.counters))}
-		if reason := m.nodeReason(k, s, fixed(n)); reason != Fits {
-			consider(n, Refusal{Reason: reason}, 0)
-		} else if !m.eachShortage(k, empty, n, func(r Refusal, free int64) { consider(n, r, free) }) && !c.usable[k] {
-			consider(n, cycle.refusal(k, s), 0)
-		}
-	}
-	return closest
 }
 
 // Event returns the message of the scheduler's FailedScheduling event.

@@ -146,3 +146,8 @@ func (s *Snapshot) NodeWithoutRoom(p *Pod) (*cluster.Node, bool) {
 	}
 	return nil, false
 }
+
+// InstanceType returns the instance type of a node that an autoscaler added.
+func (l *Layout) InstanceType(n int) string {
+	return l.model.snapshot.nodes[l.source(n)].offer.InstanceType
+}

@@ -23,6 +23,9 @@ const (
 	NodeAffinityMismatch
 	PortTaken
 	Insufficient
+	// IgnoredByKarpenter and TooFewInstanceTypes are reasons of a NodePool, and never of a node.
+	IgnoredByKarpenter
+	TooFewInstanceTypes
 	VolumeInUse
 	VolumeElsewhere
 	NoVolume
@@ -68,6 +71,8 @@ var eventWords = [...]string{
 	SelectorMismatch:     "node(s) didn't match Pod's node affinity/selector",
 	NodeAffinityMismatch: "node(s) didn't match Pod's node affinity/selector",
 	PortTaken:            "node(s) didn't have free ports for the requested pod ports",
+	IgnoredByKarpenter:   "ignoring pod",
+	TooFewInstanceTypes:  "minValues requirement is not met",
 	VolumeInUse:          "node has pod using PersistentVolumeClaim with the same name and ReadWriteOncePod access mode",
 	VolumeElsewhere:      "node(s) didn't match PersistentVolume's node affinity",
 	NoVolume:             "node(s) didn't find available persistent volumes to bind",

@@ -67,6 +67,7 @@ func (m *Model) addAntiAffinity(k *podType, others []*Pod) {
 	for _, t := range k.antiAffinity {
 		if m.snapshot.knows(t.key) {
 			matching := m.addCounter(m.labelTopology(t.key), func(p *Pod) bool { return t.selects(p, known) })
+			matching.excludes = true
 			k.filters = append(k.filters, &antiAffinityFilter{matching, Refusal{Reason: AntiAffinityMismatch, Index: t.index, Key: t.key}})
 		}
 	}
@@ -80,6 +81,7 @@ func (m *Model) addAntiAffinity(k *podType, others []*Pod) {
 	}
 	for _, key := range keys {
 		matching := m.addCounter(m.labelTopology(key), func(p *Pod) bool { return m.snapshot.AntiAffinityExcludes(p, k.Pod, key) })
+		matching.excludes = true
 		k.filters = append(k.filters, &antiAffinityFilter{matching, Refusal{Reason: ExistingAntiAffinity, Key: key}})
 	}
 }

@@ -135,9 +135,13 @@ func (p *Pod) tolerates(taints []corev1.Taint) bool {
 // Untolerated returns the first taint that keeps the pod off a node. A kubelet heeds only NoExecute.
 func (p *Pod) Untolerated(taints []corev1.Taint) (corev1.Taint, bool) {
 	scheduled := p.Spec.NodeName == "" || p.daemon
-	return corehelpers.FindMatchingUntoleratedTaint(klog.Logger{}, taints, p.Spec.Tolerations, func(t *corev1.Taint) bool {
+	return p.untolerated(taints, func(t *corev1.Taint) bool {
 		return t.Effect == corev1.TaintEffectNoExecute || scheduled && t.Effect == corev1.TaintEffectNoSchedule
-	}, true)
+	})
+}
+
+func (p *Pod) untolerated(taints []corev1.Taint, matters func(*corev1.Taint) bool) (corev1.Taint, bool) {
+	return corehelpers.FindMatchingUntoleratedTaint(klog.Logger{}, taints, p.Spec.Tolerations, matters, true)
 }
 
 // ToleratesCordon reports whether the pod can go back to the node that it was drained from.

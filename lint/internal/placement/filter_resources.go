@@ -55,6 +55,13 @@ func (m *Model) addRequests() {
 		}
 	}
 	m.resources = slices.Sorted(maps.Keys(asked))
+	for _, name := range m.resources {
+		column := m.snapshot.free[name]
+		if column == nil {
+			column = make([]int64, len(m.snapshot.nodes))
+		}
+		m.columns = append(m.columns, column)
+	}
 	m.oneSize = true
 	for _, k := range m.podTypes {
 		for _, name := range m.resources {

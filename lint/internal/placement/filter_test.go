@@ -45,7 +45,7 @@ func fourNodes() *cluster.Cluster {
 func takers(b *Snapshot, pod *cluster.Pod) string {
 	m := b.Compile([]Demand{{Pod: NewPod(pod, nil, false), Most: 1}}, Options{})
 	var names []string
-	for _, move := range m.At(m.Start()).Placements(nil, 0) {
+	for _, move := range m.At(m.Start()).Placements(nil, 0, 1) {
 		for _, n := range slices.Concat(move.from.class.nodeSets...) {
 			names = append(names, b.nodes[n].Name)
 		}
@@ -132,7 +132,7 @@ func TestStatesDoNotGrowWithTheCluster(t *testing.T) {
 		if p.Count(0) == 4 {
 			return moves
 		}
-		return p.Placements(moves, 0)
+		return p.Placements(moves, 0, 4-p.Count(0))
 	}}
 	for _, nodes := range []int{4, 4000} {
 		c := &cluster.Cluster{Nodes: slices.Repeat(fourNodes().Nodes[:1], nodes)}

@@ -13,6 +13,8 @@ type Demand struct {
 	Most int
 	// Owner is the same for the revisions of one workload, which take over each other's claims.
 	Owner int
+	// OneByOne says that the controller creates a pod only once the one before it runs, as an ordered StatefulSet does.
+	OneByOne bool
 }
 
 // Options say what a model must include beyond the pods' own constraints.
@@ -21,8 +23,8 @@ type Options struct {
 	Zones bool
 	// Grow lets autoscalers add nodes.
 	Grow bool
-	// Size makes an autoscaler that has a choice of sizes prefer the largest that has no more than this CPU capacity.
-	// With 0 it takes the smallest that fits the pod.
+	// Size, if set, replaces Karpenter with an autoscaler that adds one node at a time: the largest that the limits allow
+	// with no more than this CPU capacity. That shows what Karpenter could do if pods arrived in other batches.
 	Size int64
 }
 
@@ -35,6 +37,8 @@ type Model struct {
 	// width is the length of nodeState.pods: a count for each pod type, then one for each claim with a boundEntry.
 	width     int
 	resources []corev1.ResourceName
+	// columns has what is free of each of resources, by node of the snapshot.
+	columns [][]int64
 	// oneSize says that all pod types have the same requests. namesNodes says that one of them selects nodes by name.
 	oneSize, namesNodes bool
 
@@ -43,9 +47,19 @@ type Model struct {
 	counters   []*counter
 
 	classes    []*equivalenceClass
-	offers     []*equivalenceClass // every offer; those that an autoscaler would pick are in classes too
 	nodeStates map[string]*nodeState
 	start      *Trace
+
+	// sites is empty unless Options.Grow is set.
+	sites   []*site
+	sitesOf map[*pool][]*site
+	// nodePools has the pools in which Karpenter could launch a node for some pod type, in the order in which it tries them.
+	// siteViews has the labelViews of those nodes.
+	nodePools []*pool
+	siteViews []*labelView
+
+	// unchargedWork is the steps that Karpenter's plans have taken since a StepLimit was last charged.
+	unchargedWork int
 	// chargedNodeStates is how many of nodeStates have been charged to a StepLimit.
 	chargedNodeStates int
 	// cycle and withNewNodes are reused buffers: for the current state, and for that state with an autoscaler's offers.
@@ -57,6 +71,8 @@ type podType struct {
 	request []int64
 	// perNode is an upper bound on the pods of this type on one node.
 	perNode int
+	// spreadPerNode is set if a spread over hosts alone limits the pods on one node, because some node that counts stays empty.
+	spreadPerNode int
 	// clashes lists the pod types that cannot share a node with this one, as their host ports conflict. It may list itself.
 	clashes []int
 	// byNode says that a constraint with the hostname as its topology key belongs to this pod type, or counts its pods.
@@ -69,14 +85,24 @@ type podType struct {
 	// growth lists the nodes that an autoscaler could add for this pod type. Each entry has the offers of one pool and
 	// labelView, the most preferred size first.
 	growth [][]*equivalenceClass
+	// sites has the sites of growth.
+	sites []*site
+	// soft and relaxations are for Karpenter. relaxationsOf fills in the second.
+	soft        softRules
+	relaxations []relaxation
+	// purchases caches Model.purchases.
+	purchases map[*pool][]purchase
 }
 
 // Compile makes the model of these demands on the snapshot as it is now.
 func (s *Snapshot) Compile(demands []Demand, options Options) *Model {
-	m := &Model{snapshot: s, options: options, width: len(demands), byKey: map[string]*topology{}, nodeStates: map[string]*nodeState{}}
+	m := &Model{
+		snapshot: s, options: options, width: len(demands),
+		byKey: map[string]*topology{}, nodeStates: map[string]*nodeState{}, sitesOf: map[*pool][]*site{},
+	}
 	pods := make([]*Pod, len(demands))
 	for i, d := range demands {
-		m.podTypes, pods[i] = append(m.podTypes, &podType{Demand: d}), d.Pod
+		m.podTypes, pods[i] = append(m.podTypes, &podType{Demand: d, purchases: map[*pool][]purchase{}}), d.Pod
 		m.namesNodes = m.namesNodes || d.namesNodes()
 	}
 	relevant := s.relevantPods(pods)
@@ -104,7 +130,13 @@ func (s *Snapshot) Compile(demands []Demand, options Options) *Model {
 			return c.topology.perNode && (c.weight[i] > 0 || slices.Contains(k.counters(), c))
 		})
 	}
+	if options.Grow && options.Size == 0 && s.HasNodePools() {
+		for _, k := range m.podTypes {
+			m.addPreferences(k)
+		}
+	}
 	m.classify(relevant)
+	m.chooseSites()
 	return m
 }
 
@@ -122,6 +154,9 @@ func (m *Model) Grows() bool {
 	return slices.ContainsFunc(m.podTypes, func(k *podType) bool { return len(k.growth) > 0 })
 }
 
+// Launches reports whether Karpenter could launch a node for any pod type.
+func (m *Model) Launches() bool { return len(m.nodePools) > 0 }
+
 // onePerNode reports whether a node can hold no second pod of type k.
 func (m *Model) onePerNode(k int, v *labelView) bool {
 	return slices.Contains(m.podTypes[k].clashes, k) || slices.ContainsFunc(m.podTypes[k].filters, func(f filter) bool {
@@ -133,12 +168,12 @@ func (m *Model) onePerNode(k int, v *labelView) bool {
 // Alike reports whether pod types a and b are revisions of one template that no filter can tell apart.
 func (m *Model) Alike(a, b int) bool {
 	return m.podTypes[a].Spec == m.podTypes[b].Spec &&
-		!slices.ContainsFunc(m.counters, func(c *counter) bool { return c.weight[a] != c.weight[b] })
+		!slices.ContainsFunc(m.counters, func(c *counter) bool { return !c.soft && c.weight[a] != c.weight[b] })
 }
 
 // Inconsequential reports whether pods of type old, wherever they are, never change where other pods can go.
 func (m *Model) Inconsequential(old int) bool {
-	if slices.ContainsFunc(m.classes, func(c *equivalenceClass) bool {
+	if m.Launches() || slices.ContainsFunc(m.classes, func(c *equivalenceClass) bool {
 		return !c.unconstrained && countFitting(c.free, m.podTypes[old].request) > 0
 	}) {
 		return false

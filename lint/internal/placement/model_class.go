@@ -51,6 +51,8 @@ type equivalenceClass struct {
 	offer    int
 	// variants caches the class to which these nodes belong when they are drained or lost.
 	variants [conditions]*equivalenceClass
+	// empty caches Model.empty.
+	empty *nodeState
 }
 
 // A signature is a map key that is built from numbers.
@@ -84,36 +86,20 @@ func (m *Model) classify(relevant []*existingPods) {
 	for _, v := range views {
 		v.rounding = m.roundingFor(v)
 	}
-	columns := make([][]int64, len(m.resources))
-	for r, name := range m.resources {
-		columns[r] = m.snapshot.free[name]
-	}
 
-	byKey, room := map[string]*equivalenceClass{}, make([]int64, len(m.resources))
-	var key signature
+	byKey := map[string]*equivalenceClass{}
+	var (
+		key  signature
+		room []int64
+	)
 	for i, nodeSet := range nodeSets {
 		v, node := viewOf[i], &m.snapshot.nodes[nodeSet[0]]
 		existing := cmp.Or(existingOn[node.like], empty)
-		for r, column := range columns {
-			room[r] = 0
-			if column != nil {
-				room[r] = column[nodeSet[0]]
-			}
-		}
-		v.rounding.round(room)
 		if node.offer != nil {
-			m.offers = append(
-				m.offers,
-				&equivalenceClass{
-					labelView: v,
-					existing:  existing,
-					free:      slices.Clone(room),
-					pool:      &m.snapshot.pools[node.pool],
-					offer:     nodeSet[0],
-				},
-			)
+			m.addSite(nodeSet, v, existing)
 			continue
 		}
+		room = m.roundedFree(v, nodeSet[0], room[:0])
 		key = key[:0].with(v.number, existing.number)
 		for _, amount := range room {
 			key = binary.AppendVarint(key, amount)
@@ -134,7 +120,15 @@ func (m *Model) classify(relevant []*existingPods) {
 		}
 		m.start.state = append(m.start.state, nodeStateCount{m.empty(c), nodes})
 	}
-	m.chooseOffers()
+}
+
+// roundedFree appends what is free of each resource on a node of the snapshot, after rounding.
+func (m *Model) roundedFree(v *labelView, node int, free []int64) []int64 {
+	for _, column := range m.columns {
+		free = append(free, column[node])
+	}
+	v.rounding.round(free)
+	return free
 }
 
 func (m *Model) addClass(c *equivalenceClass) *equivalenceClass {
@@ -231,16 +225,33 @@ func (m *Model) boundPerNode(views []*labelView, existingOn map[int]*existingCou
 				continue
 			}
 			pods := 0
-			for j, other := range m.podTypes {
-				pods += c.weight[j] * other.Most
-			}
 			for _, p := range existingOn {
 				pods += p.count[c.number]
+			}
+			if pods == 0 && m.someNodeStaysEmpty(views, c) {
+				k.spreadPerNode = min(cmp.Or(k.spreadPerNode, manyPods), c.spread.maxSkew)
+				k.perNode = min(k.perNode, k.spreadPerNode)
+			}
+			for j, other := range m.podTypes {
+				pods += c.weight[j] * other.Most
 			}
 			// The emptiest node holds no more than the mean, and a pod goes only where it is within maxSkew of that.
 			k.perNode = min(k.perNode, pods/max(1, m.nodesAfterLoss(views, c))+c.spread.maxSkew)
 		}
 	}
+}
+
+// someNodeStaysEmpty reports whether a spread over hosts always counts a node that none of its pods can use, such as a
+// tainted one. Its global minimum then stays 0.
+func (m *Model) someNodeStaysEmpty(views []*labelView, c *counter) bool {
+	return !c.spread.honorsTaints && slices.ContainsFunc(views, func(v *labelView) bool {
+		for j := range m.podTypes {
+			if c.weight[j] > 0 && v.usable[j] {
+				return false
+			}
+		}
+		return v.nodes > 0 && v.counted[c.number]
+	})
 }
 
 // nodesAfterLoss returns how many nodes counter c still counts after the largest loss of a node or zone.

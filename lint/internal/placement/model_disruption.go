@@ -82,7 +82,7 @@ func (m *Model) loseZone(r *Trace, zone int) *Trace {
 	return r
 }
 
-// Outages is for the proofs. It returns the empty cluster with one node of each class in turn drained or lost, or with each
+// Outages is for the proofs. It returns the empty cluster with one node of each of the roomiest classes in turn drained or lost, or with each
 // zone in turn lost.
 func (m *Model) Outages(condition Condition) []*Trace {
 	var runs []*Trace
@@ -98,10 +98,31 @@ func (m *Model) Outages(condition Condition) []*Trace {
 		}
 		return runs
 	}
-	for _, c := range m.start.state {
-		runs = append(runs, m.start.then(m.disruption(c.nodeState, 1, condition)))
+	for _, c := range m.roomiestClasses() {
+		runs = append(runs, m.start.then(m.disruption(m.empty(c), 1, condition)))
 	}
 	return runs
+}
+
+// roomiestClasses leaves out each class of the start that differs from another only in having less room. For the proofs,
+// the loss of such a node is no worse than the loss of the roomier one.
+func (m *Model) roomiestClasses() []*equivalenceClass {
+	covers := func(a, b *equivalenceClass) bool {
+		for r, free := range b.free {
+			if a.free[r] < free {
+				return false
+			}
+		}
+		return a.labelView == b.labelView && a.existing.number == b.existing.number
+	}
+	var roomiest []*equivalenceClass
+	for _, entry := range m.start.state {
+		if !slices.ContainsFunc(roomiest, func(c *equivalenceClass) bool { return covers(c, entry.class) }) {
+			roomiest = slices.DeleteFunc(roomiest, func(c *equivalenceClass) bool { return covers(entry.class, c) })
+			roomiest = append(roomiest, entry.class)
+		}
+	}
+	return roomiest
 }
 
 // Clear extends a trace by the deletion of all pods of type k.

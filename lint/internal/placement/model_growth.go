@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
@@ -11,8 +12,8 @@ import (
 	"github.com/speclint/speclint/lint/internal/cluster"
 )
 
-// This file models the scale-up of Cluster Autoscaler and of Karpenter. Both add a node only for a Pending pod that would
-// pass the filters on it.
+// This file models an autoscaler that adds one node at a time, for a Pending pod that would pass the filters on it. That is
+// what Cluster Autoscaler does. With Options.Size it also stands in for a Karpenter that is lucky in its choice of sizes.
 
 // addOffers gives the snapshot a node for each offer of a pool that can grow.
 func (s *Snapshot) addOffers() {
@@ -25,10 +26,26 @@ func (s *Snapshot) addOffers() {
 			continue
 		}
 		growing := newPool(p, sizes[p])
+		growing.batches = p.Autoscaler == cluster.Karpenter && !s.cluster.Assumed
+		first, examples := len(s.nodes), map[uintptr]*cluster.Node{}
+		s.nodes = slices.Grow(s.nodes, len(p.Offers))
 		for i := range p.Offers {
+			// A catalog gives all the sizes of one site the same map of labels, and one example node serves for them all.
 			offer := &p.Offers[i]
-			s.nodes = append(s.nodes, node{Node: newNode(p, offer, "(new)"), offer: offer, pool: len(s.pools), cost: growing.costOf(offer)})
+			labels := reflect.ValueOf(offer.Labels).Pointer()
+			if examples[labels] == nil || p.Catalog == nil {
+				examples[labels] = newNode(p, offer, "(new)")
+			}
+			s.nodes = append(s.nodes,
+				node{Node: examples[labels], offer: offer, pool: len(s.pools), cost: growing.costOf(offer), price: estimatedPrice(offer)})
 		}
+		// Of types with one price, the one that takes the fewest pods comes first, so that no verdict counts on a better one.
+		slices.SortStableFunc(s.nodes[first:], func(a, b node) int {
+			if a.price != b.price {
+				return cmp.Compare(a.price, b.price)
+			}
+			return cmp.Compare(a.offer.Allocatable[corev1.ResourcePods], b.offer.Allocatable[corev1.ResourcePods])
+		})
 		s.pools = append(s.pools, growing)
 	}
 }
@@ -43,6 +60,11 @@ func newNode(p *cluster.Pool, offer *cluster.Offer, name string) *cluster.Node {
 // CanGrow reports whether the cluster has an autoscaler.
 func (s *Snapshot) CanGrow() bool { return len(s.pools) > 0 }
 
+// HasNodePools reports whether Karpenter can add nodes to the cluster.
+func (s *Snapshot) HasNodePools() bool {
+	return slices.ContainsFunc(s.pools, func(p pool) bool { return p.batches })
+}
+
 // grow changes the snapshot to have a node made from an offer.
 func (s *Snapshot) grow(offer int) {
 	from := s.nodes[offer]
@@ -56,69 +78,13 @@ func (s *Snapshot) grow(offer int) {
 
 func nodeName(p *cluster.Pool, number int) string { return fmt.Sprintf("%s-%d", p.Name, number) }
 
-func (m *Model) capacityOf(c *equivalenceClass) cluster.Resources {
-	return m.snapshot.nodes[c.offer].offer.Capacity
-}
-
-// chooseOffers sets each pod type's growth: the offers that take the pod, in the sizes that an autoscaler would add.
-func (m *Model) chooseOffers() {
-	type sort struct {
-		pool           *pool
-		view, existing int
-	}
-	added := map[*equivalenceClass]bool{}
-	for i, k := range m.podTypes {
-		numbers := map[sort]int{}
-		for _, c := range m.offers {
-			if k.daemon || !c.usable[i] || c.existing.portTaken[i] || countFitting(c.free, k.request) == 0 {
-				continue
-			}
-			n := intern(numbers, sort{c.pool, c.labelView.number, c.existing.number})
-			if n == len(k.growth) {
-				k.growth = append(k.growth, nil)
-			}
-			k.growth[n] = append(k.growth[n], c)
-		}
-		for n, offers := range k.growth {
-			k.growth[n] = m.preferredSizes(offers, k)
-			for _, c := range k.growth[n] {
-				if !added[c] {
-					added[m.addClass(c)] = true
-				}
-			}
-		}
-	}
-}
-
-// preferredSizes returns, for each CPU count up to Options.Size, the offer that fits the most pods, largest first. The
-// smallest offer of all comes last.
-func (m *Model) preferredSizes(offers []*equivalenceClass, k *podType) []*equivalenceClass {
-	size := func(c *equivalenceClass, name corev1.ResourceName) int64 { return m.capacityOf(c)[name] }
-	smallest := slices.MinFunc(offers, func(a, b *equivalenceClass) int {
-		return cmp.Or(cmp.Compare(size(a, corev1.ResourceCPU), size(b, corev1.ResourceCPU)),
-			cmp.Compare(size(a, corev1.ResourceMemory), size(b, corev1.ResourceMemory)))
-	})
-	offers = slices.DeleteFunc(offers, func(c *equivalenceClass) bool { return size(c, corev1.ResourceCPU) > m.options.Size })
-	slices.SortStableFunc(offers, func(a, b *equivalenceClass) int {
-		return cmp.Or(cmp.Compare(size(b, corev1.ResourceCPU), size(a, corev1.ResourceCPU)),
-			cmp.Compare(countFitting(b.free, k.request), countFitting(a.free, k.request)),
-			cmp.Compare(size(a, corev1.ResourceMemory), size(b, corev1.ResourceMemory)))
-	})
-	offers = slices.CompactFunc(offers,
-		func(a, b *equivalenceClass) bool { return size(a, corev1.ResourceCPU) == size(b, corev1.ResourceCPU) })
-	if slices.Contains(offers, smallest) {
-		return offers
-	}
-	return append(offers, smallest)
-}
-
-// Sizes lists the values of Options.Size that are worth a try: some node sizes fit more pods within a pool's limits.
+// Sizes lists the values of Options.Size that are worth a try, from the smallest: each CPU count of a NodePool's offers.
 func (s *Snapshot) Sizes() []int64 {
 	sizes := map[int64]bool{}
 	for _, p := range s.pools {
-		for _, offer := range p.Offers {
-			if !maps.Equal(offer.Capacity, p.Offers[0].Capacity) {
-				sizes[offer.Capacity[corev1.ResourceCPU]], sizes[p.Offers[0].Capacity[corev1.ResourceCPU]] = true, true
+		for i := 0; p.batches && i < len(p.Offers); i++ {
+			if size := max(1, p.Offers[i].Capacity[corev1.ResourceCPU]); countFitting(p.left, p.costOf(&p.Offers[i])) > 0 {
+				sizes[size] = true
 			}
 		}
 	}
@@ -138,7 +104,7 @@ func (cycle *CycleState) offered(k int) [][]*equivalenceClass {
 }
 
 // newNodeRefusal runs the filters as an autoscaler does on a node that it might add. Cluster Autoscaler sees that node
-// beside those that exist. Karpenter sees every domain in which it could add one, and so fills an empty zone first.
+// beside those that exist. The stand-in for Karpenter sees every domain in which it could add one.
 func (cycle *CycleState) newNodeRefusal(k int, c *equivalenceClass, offered [][]*equivalenceClass) Refusal {
 	m := cycle.model
 	withOffers := slices.Clone(cycle.state)
@@ -156,6 +122,9 @@ func (cycle *CycleState) newNodeRefusal(k int, c *equivalenceClass, offered [][]
 func (cycle *CycleState) growth(moves []Move, k int) []Move {
 	before, heaviest, offered := len(moves), 0, cycle.offered(k)
 	for _, sizes := range offered {
+		if slices.Contains(cycle.model.nodePools, sizes[0].pool) {
+			continue
+		}
 		at := slices.IndexFunc(sizes,
 			func(c *equivalenceClass) bool { nodes, _ := cycle.model.allowance(cycle.state, c); return nodes > 0 })
 		if at < 0 || sizes[at].pool.Weight < heaviest || cycle.newNodeRefusal(k, sizes[at], offered).Reason != Fits {

@@ -8,7 +8,8 @@ import (
 )
 
 // nodeSets divides a snapshot's nodes into sets of identical nodes: the same shape, and the same free resources. Compile
-// looks at one node of each set, so a pool of thousands costs no more than a pool of three. Each offer is a set of its own.
+// looks at one node of each set, so a pool of thousands costs no more than a pool of three. Offers with the same labels are one set,
+// whatever their sizes.
 type nodeSets struct {
 	nodes [][]int
 	of    []int // by node
@@ -49,11 +50,15 @@ func (s *Snapshot) nodeSetNumbers() func(node int) int {
 	return func(n int) int {
 		node := &s.nodes[n]
 		key = key[:0].with(node.shape, none)
-		if node.offer != nil || node.like != n {
-			key = key.with(node.like, min(1, n-node.like))
+		if node.offer != nil {
+			key = key[:0].with(node.shape, node.pool)
+		} else {
+			for _, column := range columns {
+				key = binary.AppendVarint(key, column[n])
+			}
 		}
-		for _, column := range columns {
-			key = binary.AppendVarint(key, column[n])
+		if node.like != n {
+			key = key.with(node.like)
 		}
 		if number, ok := numbers[string(key)]; ok {
 			return number
@@ -91,9 +96,9 @@ func (m *Model) distinguishableNodes(existingOn map[int]*existingCounts) [][]int
 	}
 	var split [][]int
 	for i, nodes := range all.nodes {
-		switch {
-		case m.snapshot.nodes[nodes[0]].offer != nil && !m.options.Grow:
-		case m.namesNodes || mixed[i]:
+		switch isOffer := m.snapshot.nodes[nodes[0]].offer != nil; {
+		case isOffer && !m.options.Grow:
+		case !isOffer && (m.namesNodes || mixed[i]):
 			split = slices.AppendSeq(split, slices.Chunk(nodes, 1))
 		default:
 			split = append(split, nodes)

@@ -18,7 +18,12 @@ type nodeState struct {
 	more, fewer []*nodeState
 }
 
-func (m *Model) empty(c *equivalenceClass) *nodeState { return m.nodeStateOf(c, make([]int, m.width)) }
+func (m *Model) empty(c *equivalenceClass) *nodeState {
+	if c.empty == nil {
+		c.empty = m.nodeStateOf(c, make([]int, m.width))
+	}
+	return c.empty
+}
 
 func (m *Model) nodeStateOf(c *equivalenceClass, pods []int) *nodeState {
 	key := string(signature(nil).with(c.number).with(pods...))
@@ -115,6 +120,8 @@ const (
 	Remove
 	// Disrupt changes the condition of nodes.
 	Disrupt
+	// Launch is Karpenter's: it adds empty nodes.
+	Launch
 )
 
 // A Move is one event in a trace: a pod is placed or deleted, or nodes are drained or lost. It takes some nodes, most often
@@ -126,6 +133,8 @@ type Move struct {
 	Grows    bool
 	from, to *nodeState
 	nodes    int
+	// launched has the nodes of a Launch. A trace stores it as one move for each node.
+	launched clusterState
 }
 
 // A Trace is a series of moves from a model's start, with the state that they lead to. It is a linked list, so traces share
@@ -136,7 +145,17 @@ type Trace struct {
 	state  clusterState
 }
 
-func (r *Trace) then(move Move) *Trace { return &Trace{r, move, r.state.after(move)} }
+func (r *Trace) then(move Move) *Trace {
+	if move.launched == nil {
+		return &Trace{r, move, r.state.after(move)}
+	}
+	for _, entry := range move.launched {
+		for range entry.nodes {
+			r = r.then(Move{Action: Launch, Grows: true, from: entry.nodeState, to: entry.nodeState, nodes: 1})
+		}
+	}
+	return r
+}
 
 // Count returns the number of pods of type k that run at the end.
 func (r *Trace) Count(k int) int {

@@ -20,7 +20,8 @@ type topology struct {
 	perNode  bool
 	domainOf func(node int) int
 	domains  int
-	// values has the domains' names, for a label.
+	// For a topology by a label: key is the label, and values has the domains' names.
+	key    string
 	values []string
 }
 
@@ -45,7 +46,7 @@ func (m *Model) labelTopology(key string) *topology {
 	if t := m.byKey[key]; t != nil {
 		return t
 	}
-	t, numbers := &topology{perNode: key == corev1.LabelHostname}, map[string]int{}
+	t, numbers := &topology{key: key, perNode: key == corev1.LabelHostname}, map[string]int{}
 	t.domainOf = func(node int) int {
 		switch value, ok := m.snapshot.nodes[node].Labels[key]; {
 		case !ok:
@@ -132,6 +133,8 @@ type counter struct {
 	// eligible and spread are set for a spread constraint's counter, which leaves some nodes out.
 	eligible func(*cluster.Node) bool
 	spread   *spreadFilter
+	// excludes marks the counter of an anti-affinity, and soft that of a preference, which only Karpenter reads.
+	excludes, soft bool
 }
 
 func (m *Model) addCounter(t *topology, selects func(*Pod) bool) *counter {

@@ -2,6 +2,7 @@ package placement
 
 import (
 	"slices"
+	"sync"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -23,11 +24,14 @@ type Pod struct {
 	ports                  []hostPort
 	spreads                []spread
 	affinity, antiAffinity []term
+	// preferences are parsed only if Karpenter needs them.
+	preferences func() preferences
 }
 
-// NewPod parses the hard constraints of a pod. Preferences only move scores, which the checker leaves free.
+// NewPod parses the constraints of a pod.
 func NewPod(template *cluster.Pod, volumes []workload.Volume, daemon bool) *Pod {
 	p := &Pod{Pod: template, volumes: volumes, daemon: daemon, nodes: nodeChoiceOf(template.Spec), ports: hostPortsOf(template.Spec)}
+	p.preferences = sync.OnceValue(func() preferences { return preferencesOf(template) })
 	if template.Spec.NodeName == "" { // such a pod goes straight to its kubelet, which knows nothing of other nodes
 		p.spreads = spreadsOf(template)
 	}

@@ -6,8 +6,12 @@ import "slices"
 type Competitors struct {
 	// Pods is, by Demand.Owner, the most pods of all its revisions together.
 	Pods []int
-	// SureToRun marks the owners that have at least one running pod at the end of every trace.
+	// SureToRun marks the owners that have all their pods running at the end of every trace.
 	SureToRun []bool
+	// Installed marks the owners whose pods all ran before the outage.
+	Installed []bool
+	// Surge is how many more pods than Pods the Pending pod's owner may have had earlier.
+	Surge int
 	// Displaced says that pods have been deleted, so their replacements may have claims that are already bound.
 	Displaced bool
 	// Balanced says that the deleted pods were all on one node, and that no other pod has moved since the install.
@@ -22,9 +26,12 @@ type Competitors struct {
 // It counts the room that the empty nodes have for the pod, and subtracts the most that the competitors could use up. It can
 // then take account of one constraint that spans nodes. With more of those, the search has to decide.
 func (m *Model) NeverStuck(from *Trace, k int, competitors Competitors) bool {
-	p := &proof{model: m, from: from, k: k, competitors: competitors, cycle: m.At(from)}
+	p := &proof{model: m, from: from, k: k, competitors: competitors, cycle: m.At(from), lostZone: m.lostZone(from.state)}
 	if !p.sortFilters() {
 		return false
+	}
+	for j := range m.podTypes {
+		p.shared = append(p.shared, p.sharesNodes(j))
 	}
 	p.addNodes()
 	return slices.ContainsFunc(p.measures(), p.holds)
@@ -36,6 +43,9 @@ type proof struct {
 	cycle       *CycleState
 	k           int
 	competitors Competitors
+	lostZone    int
+	// shared caches sharesNodes.
+	shared []bool
 	// The pod's filters are sorted into three lists. No competitor changes the answer of those in fixed. Those in perNode
 	// have the hostname as their topology key. All others are in crossNode.
 	fixed, perNode, crossNode []filter
@@ -64,7 +74,9 @@ func (p *proof) sortFilters() bool {
 				p.sort(f, f.matching, !p.model.Grows())
 			}
 		case *affinityFilter:
-			p.crossNode = append(p.crossNode, f)
+			if !p.targetsEverywhere(f) {
+				p.crossNode = append(p.crossNode, f)
+			}
 		default:
 			return false
 		}
@@ -109,60 +121,46 @@ func (p *proof) sum(cost func(j int) int) int {
 	return total
 }
 
-func (p *proof) addNodes() {
-	// endless stands for an unlimited number of nodes. It is small enough to be multiplied by manyPods.
-	const endless = 1 << 20
-	m, pods := p.model, 0
-	for _, k := range m.podTypes {
-		pods += 2 * k.Most // each may be placed again
-	}
-	p.nodes = slices.Clone(p.from.state)
-	for _, sizes := range p.cycle.offered(p.k) {
-		if c := sizes[len(sizes)-1]; m.sureAllowance(c.pool) >= pods {
-			p.nodes = append(p.nodes, nodeStateCount{m.empty(c), endless})
-		} else {
-			p.limited = append(p.limited, c)
-		}
-	}
-}
-
-// sureAllowance returns how many nodes a pool can gain within its limits, even if all have its largest size.
-func (m *Model) sureAllowance(pool *pool) int {
-	least := manyPods
-	for _, c := range m.classes {
-		if c.pool == pool {
-			nodes, _ := m.allowance(nil, c)
-			least = min(least, nodes)
-		}
-	}
-	return least
-}
-
 func (p *proof) holds(measure measure) bool {
+	room := measure(p.perNode)
 	if p.volumeBound {
-		return p.boundVolumesFit(measure(p.perNode))
+		return p.boundVolumesFit(room)
 	}
-	if len(p.crossNode) == 0 {
-		if p.enoughCapacity(measure(p.perNode), nil) {
+	var (
+		spreads    []*spreadFilter
+		affinities []*affinityFilter
+	)
+	for _, f := range p.crossNode {
+		switch f := f.(type) {
+		case *spreadFilter:
+			spreads = append(spreads, f)
+		case *affinityFilter:
+			affinities = append(affinities, f)
+		}
+	}
+	switch {
+	case len(p.crossNode) == 0:
+		return p.enoughCapacity(room, nil) || p.someHostSpread(measure, p.spreadHolds)
+	case len(spreads)+len(affinities) == 0:
+		return p.antiAffinityHolds(room)
+	case len(spreads) > 1 || len(affinities) > 1 || len(spreads)+len(affinities) < len(p.crossNode):
+		return false
+	case len(affinities) == 1:
+		return p.affinityHolds(affinities[0], spreads, room)
+	}
+	return p.spreadHolds(spreads[0], room) ||
+		p.someHostSpread(measure, func(host *spreadFilter, room capacity) bool { return p.nestedSpreadsHold(spreads[0], host, room) })
+}
+
+// someHostSpread tries a proof for each spread over hosts, with a capacity that leaves that spread out. A measure can only
+// simplify such a spread to at most maxSkew pods on a node.
+func (p *proof) someHostSpread(measure measure, holds func(*spreadFilter, capacity) bool) bool {
+	for i, f := range p.perNode {
+		if f, ok := f.(*spreadFilter); ok && !p.model.Grows() && holds(f, measure(slices.Delete(slices.Clone(p.perNode), i, i+1))) {
 			return true
 		}
-		// A spread over hosts was simplified above to at most maxSkew pods on a node. Try the exact argument for it too.
-		for i, f := range p.perNode {
-			if f, ok := f.(*spreadFilter); ok && !p.model.Grows() &&
-				p.spreadHolds(f, measure(slices.Delete(slices.Clone(p.perNode), i, i+1))) {
-				return true
-			}
-		}
-		return false
 	}
-	room := measure(p.perNode)
-	switch f := p.crossNode[0].(type) {
-	case *spreadFilter:
-		return len(p.crossNode) == 1 && p.spreadHolds(f, room)
-	case *affinityFilter:
-		return len(p.crossNode) == 1 && p.affinityHolds(f, room)
-	}
-	return p.antiAffinityHolds(room)
+	return false
 }
 
 // enoughCapacity reports whether the nodes have more units of capacity than the competitors can consume. If among is not
@@ -174,16 +172,8 @@ func (p *proof) enoughCapacity(room capacity, among func(*nodeState) bool) bool 
 			total += room.units(c.nodeState) * c.nodes
 		}
 	}
-	if among == nil && len(p.competitors.Pods) == 1 && !p.competitors.Outage { // all of a pool's allowance is there for this pod
-		smallest := map[*pool]int{}
-		for _, c := range p.limited {
-			if n, ok := smallest[c.pool]; !ok || room.units(p.model.empty(c)) < n {
-				smallest[c.pool] = room.units(p.model.empty(c))
-			}
-		}
-		for pool, n := range smallest {
-			total += n * p.model.sureAllowance(pool)
-		}
+	if among == nil {
+		total += p.unitsWithinLimits(room)
 	}
 	return total > p.sum(func(j int) int { return room.consumed[j] })
 }

@@ -45,46 +45,148 @@ func (p *proof) antiAffinityHolds(room capacity) bool {
 	return ample > p.sum(excludes) || some > p.sum(func(j int) int { return max(excludes(j), min(1, room.consumed[j])) })
 }
 
-// affinityHolds is the proof for a required pod affinity. There must be enough capacity in the domains of the existing pods
-// that match. If none match, there must be enough in each domain in which a matching pod could be placed.
-func (p *proof) affinityHolds(f *affinityFilter, room capacity) bool {
+// affinityHolds is the proof for a required pod affinity, with at most one spread constraint. There must be enough capacity
+// in the domains of the existing pods that match. If none match, there must be enough in the smallest domains that the
+// matching pods could end in.
+func (p *proof) affinityHolds(f *affinityFilter, spreads []*spreadFilter, room capacity) bool {
 	m, c := p.model, f.matching[0]
 	if p.cycle.countsOf(c).total > 0 {
-		return p.enoughCapacity(room, func(s *nodeState) bool { return f.refusal(p.cycle, s).Reason == Fits })
+		return len(spreads) == 0 && p.enoughCapacity(room, func(s *nodeState) bool { return f.refusal(p.cycle, s).Reason == Fits })
 	}
-	if len(f.matching) > 1 || !p.affinityTargetRuns(f) {
+	covered := p.domainsWithTarget(f)
+	if len(f.matching) > 1 || covered == 0 || c.topology.perNode && m.Launches() {
 		return false
 	}
-	consumed, hostClasses := p.sum(func(j int) int { return room.consumed[j] }), 0
+	var units []int // of each domain that could hold a target
+	seen := map[int]bool{}
 	for _, class := range m.classes {
 		if class.existing.count[c.number] > 0 {
 			return false
 		}
-		if !hostsAny(m.empty(class), c) || m.options.Zones && m.zoneOf(class) != none && m.zoneOf(class) == m.lostZone(p.from.state) {
+		if !hostsAny(m.empty(class), c) || p.inLostZone(class) {
 			continue
 		}
-		hostClasses++
-		if !c.topology.has(class) || p.unitsIn(c.topology, class, room) <= consumed {
+		if !c.topology.has(class) {
 			return false
+		}
+		if domain := class.domain[c.topology.number]; c.topology.perNode || !seen[domain] {
+			seen[domain], units = true, append(units, p.unitsIn(c.topology, class, room))
 		}
 	}
 	// The classes are those of the whole cluster, and an outage may have taken the last node of them all.
-	return hostClasses > 0 && p.enoughCapacity(room, nil)
+	if len(units) < covered || !p.enoughCapacity(room, nil) {
+		return false
+	}
+	slices.Sort(units)
+	units = units[:covered]
+	if len(spreads) == 0 {
+		total := 0
+		for _, n := range units {
+			total += n
+		}
+		return total > min(p.sum(room.of), covered*p.inOneDomain(c.topology, room.of))
+	}
+	// Whatever the global minimum is, each of those domains takes maxSkew pods.
+	spread := spreads[0]
+	return spread.matching.topology == c.topology && spread.self == 1 && p.cycle.countsOf(spread.matching).total == 0 &&
+		!m.Launches() && units[0] > p.inOneDomain(c.topology, room.of) && p.countedBy(spread.matching) < covered*spread.maxSkew
 }
 
-// affinityTargetRuns reports whether, at the end of every trace, the pod either matches its own affinity or a matching pod
-// runs in a domain that takes pods. A drained node takes none, so the matching pods must not all fit on one node.
-func (p *proof) affinityTargetRuns(f *affinityFilter) bool {
-	c := f.matching[0]
+func (p *proof) inLostZone(c *equivalenceClass) bool {
+	return p.lostZone != none && p.model.zoneOf(c) == p.lostZone
+}
+
+// domainsWithTarget returns a lower bound on the domains that take pods and, at the end of every trace, hold a pod that
+// matches an affinity. It is 1 if the Pending pod may be the first of its own kind.
+func (p *proof) domainsWithTarget(f *affinityFilter) int {
+	m, c := p.model, f.matching[0]
+	// A drained node takes no pod, so the matching pods must not all fit on one node.
 	mayAllDrain := c.topology.perNode &&
 		slices.ContainsFunc(p.from.state, func(n nodeStateCount) bool { return n.class.condition == Draining })
-	for j, k := range p.model.podTypes {
-		if c.weight[j] > 0 && len(k.affinity) == 0 && p.competitors.SureToRun[k.Owner] &&
-			(!mayAllDrain || p.model.PerNode(j) < p.competitors.Pods[k.Owner]) {
+	most := 0
+	if f.matchesItself && !mayAllDrain {
+		most = 1
+	}
+	for j, k := range m.podTypes {
+		if c.weight[j] == 0 || len(k.affinity) > 0 {
+			continue
+		}
+		if p.competitors.SureToRun[k.Owner] && (!mayAllDrain || m.PerNode(j) < p.competitors.Pods[k.Owner]) {
+			most = max(most, 1)
+		}
+		if covered, _ := p.domainsCoveredBy(j, c.topology); covered > most {
+			most = covered
+		}
+	}
+	return most
+}
+
+// domainsCoveredBy returns a lower bound on the domains of a topology that hold a pod of type j at the end of every trace, if
+// that type is spread over the topology. While a domain is empty, no other gets more than maxSkew pods.
+func (p *proof) domainsCoveredBy(j int, t *topology) (int, *spreadFilter) {
+	m, k := p.model, p.model.podTypes[j]
+	// This is the proof that no pod is ever Pending, so it cannot wait for the end of the trace.
+	if t.perNode || m.snapshot.CanGrow() && !m.options.Grow || k.Owner == m.podTypes[p.k].Owner {
+		return 0, nil
+	}
+	for _, f := range k.filters {
+		f, ok := f.(*spreadFilter)
+		if !ok || f.matching.topology != t || !m.countsOwnPods(f, j) || m.ownerHasRevisions(j) {
+			continue
+		}
+		start := m.withNewNodes.load(m, m.start.state).countsOf(f.matching)
+		if start.total > 0 {
+			continue
+		}
+		covered := min(start.domains, (p.competitors.Pods[k.Owner]+f.maxSkew-1)/f.maxSkew)
+		// A replacement returns to the domain that has lost its pods, if a volume or the skew leaves it no choice.
+		returns := p.lostZone == none && !m.opensDomainAtStart(f.matching) && p.cycle.countsOf(f.matching).domains == start.domains &&
+			(f.maxSkew == 1 || k.pinnedToZones() && t == m.zones())
+		switch sure := p.competitors.SureToRun[k.Owner]; {
+		case sure && (!p.competitors.Outage || returns):
+			return covered, f
+		case p.competitors.Outage && p.competitors.Installed[k.Owner] && (p.lostZone == none || t == m.zones()):
+			return covered - 1, f
+		}
+	}
+	return 0, nil
+}
+
+func (m *Model) ownerHasRevisions(j int) bool {
+	return slices.ContainsFunc(m.podTypes, func(other *podType) bool {
+		return other != m.podTypes[j] &&
+			other.Owner == m.podTypes[j].Owner
+	})
+}
+
+// pinnedToZones reports whether each pod has a zonal volume of its own, which holds its replacement to the zone.
+func (k *podType) pinnedToZones() bool {
+	return slices.ContainsFunc(k.binds, func(f *volumeFilter) bool { return f.Claim == "" && f.provisioned() && f.zonal() })
+}
+
+// targetsEverywhere reports whether, at the end of every trace, each domain that the pod could use holds a pod that matches
+// its affinity. The affinity then refuses no node.
+func (p *proof) targetsEverywhere(f *affinityFilter) bool {
+	m, c := p.model, f.matching[0]
+	for j, k := range m.podTypes {
+		if len(f.matching) > 1 || c.weight[j] == 0 || len(k.affinity) > 0 {
+			continue
+		}
+		covered, spread := p.domainsCoveredBy(j, c.topology)
+		if spread == nil {
+			continue
+		}
+		domains := map[int]bool{} // in which either pod could run
+		for _, class := range m.classes {
+			if (class.usable[p.k] || class.usable[j]) && !p.inLostZone(class) {
+				domains[class.domain[c.topology.number]] = true
+			}
+		}
+		if covered >= len(domains) {
 			return true
 		}
 	}
-	return f.matchesItself && !mayAllDrain
+	return false
 }
 
 // hostsAny reports whether a node has room for any pod type that a counter counts.

@@ -3,6 +3,8 @@ package placement
 import (
 	"math"
 	"slices"
+
+	"github.com/speclint/speclint/lint/internal/cluster"
 )
 
 // capacity is a pigeonhole bound. units scores the room that a node has for the Pending pod, and consumed is the most of
@@ -13,6 +15,9 @@ type capacity struct {
 	consumed []int
 }
 
+// of returns the most units that one pod of type j consumes.
+func (c capacity) of(j int) int { return c.consumed[j] }
+
 // A measure is one way to score capacity. It takes account of the given per-node filters.
 type measure func(local []filter) capacity
 
@@ -21,6 +26,9 @@ func (p *proof) measures() []measure {
 	measures := []measure{
 		func(local []filter) capacity { return p.inPods(local, manyPods) },
 		func(local []filter) capacity { return p.inPods(local, 1) },
+	}
+	if len(p.model.podTypes) > 1 {
+		measures = append(measures, p.besideSpreadPods)
 	}
 	for r, amount := range p.model.podTypes[p.k].request {
 		if amount > 0 && len(p.competitors.Pods) > 1 {
@@ -46,6 +54,38 @@ func (p *proof) inPods(local []filter, limit int) capacity {
 	return capacity{on, consumed}
 }
 
+// besideSpreadPods is inPods on nodes that already hold all that they could of each other pod type that is kept apart by
+// host. Those pods then consume nothing more.
+func (p *proof) besideSpreadPods(local []filter) capacity {
+	m := p.model
+	room, taken := p.inPods(local, manyPods), make([]int64, len(m.resources))
+	for j, other := range m.podTypes {
+		if j == p.k || other.perNode == other.Most || p.placesConsumed(j, local, false) > 0 || room.consumed[j] == 0 {
+			continue
+		}
+		room.consumed[j] = 0
+		for r, amount := range other.request {
+			taken[r] = min(cluster.Unlimited, taken[r]+times(amount, other.perNode))
+		}
+	}
+	alone, free := room.units, make([]int64, len(taken))
+	room.units = func(s *nodeState) int {
+		if s.class.unconstrained {
+			return alone(s)
+		}
+		for r := range free {
+			free[r] = s.class.free[r] - taken[r]
+		}
+		return min(alone(s), countFitting(free, m.podTypes[p.k].request))
+	}
+	return room
+}
+
+// sharesNodes reports whether some node can hold both the Pending pod and a pod of type j.
+func (p *proof) sharesNodes(j int) bool {
+	return slices.ContainsFunc(p.model.classes, func(c *equivalenceClass) bool { return c.usable[j] && c.usable[p.k] })
+}
+
 // inSlack scores a node by how much of one resource it can lose and still take the pod. That suits a pod of which a node
 // takes only one, among small competitors that must fill the node to keep the pod off.
 func (p *proof) inSlack(local []filter, resource int) capacity {
@@ -64,7 +104,7 @@ func (p *proof) inSlack(local []filter, resource int) capacity {
 		for j, other := range m.podTypes {
 			share := float64(min(1, p.placesConsumed(j, local, false)))
 			for r, amount := range mine {
-				if amount > 0 && units > 0 && !c.unconstrained {
+				if amount > 0 && units > 0 && !c.unconstrained && c.usable[j] {
 					share = max(share, float64(other.request[r])/slack(c, r))
 				}
 			}
@@ -109,6 +149,9 @@ func localLimit(f filter) (c *counter, allowed int) {
 // that some node could run out of resources.
 func (p *proof) placesConsumed(j int, local []filter, tight bool) int {
 	mine, consumed := p.model.podTypes[p.k], 0
+	if !p.shared[j] {
+		return 0
+	}
 	if slices.Contains(mine.clashes, j) {
 		return manyPods
 	}

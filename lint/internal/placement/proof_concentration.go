@@ -48,6 +48,9 @@ func (m *Model) Separates(k, pods int, byNode bool) bool {
 
 // PerNode returns an upper bound on the pods of type k on one node.
 func (m *Model) PerNode(k int) int {
+	if m.Launches() { // only the sizes that have been picked have a class
+		return m.podTypes[k].perNode
+	}
 	most := 0
 	for _, c := range m.classes {
 		most = max(most, m.empty(c).podsThatFit[k])

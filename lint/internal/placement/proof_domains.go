@@ -117,3 +117,100 @@ func (p *proof) unitsIn(t *topology, of *equivalenceClass, room capacity) int {
 func sameDomain(t *topology, a, b *equivalenceClass) bool {
 	return a.domain[t.number] == b.domain[t.number]
 }
+
+// nestedSpreadsHold is the proof for a spread over zones together with a spread over hosts, which count the same pods.
+//
+// A stuck state has some global minimum over hosts, and an emptiest zone. That zone passes the zone spread, so each of its
+// nodes must be full or at the host spread's maxSkew. Every other zone is like that too, or is at the zone spread's maxSkew.
+// The proof shows, for each minimum and each zone, that there are too few pods for this, or that no node could be the minimum.
+func (p *proof) nestedSpreadsHold(zone, host *spreadFilter, room capacity) bool {
+	c := host.matching
+	if !slices.Equal(zone.matching.weight, c.weight) || zone.self == 0 || max(zone.minDomains, host.minDomains) > 1 ||
+		p.cycle.countsOf(c).total+p.cycle.countsOf(zone.matching).total > 0 {
+		return false
+	}
+	onlyAdded := true // no counted pod is ever deleted from a node that still counts and takes pods
+	for j, consumed := range room.consumed {
+		if consumed > c.weight[j] {
+			return false
+		}
+		onlyAdded = onlyAdded && (j == p.k || c.weight[j] == 0 || !p.competitors.Displaced || p.competitors.Outage)
+	}
+	hosts, pods := byDomain(p.nodes, c, room.units), p.countedBy(c)
+	nodes := p.cycle.countsOf(c).domains
+	for least := 0; nodes > 0 && least*nodes <= pods; least++ {
+		perNode := least + host.maxSkew
+		if !onlyAdded {
+			perNode = (pods+p.competitors.Surge)/nodes + host.maxSkew
+		}
+		sum := func(perHost func(*nodeState) int) []domainPlaces { return byDomain(p.nodes, zone.matching, perHost) }
+		atLeast := func(s *nodeState) int {
+			if s.class.counted[c.number] {
+				return least
+			}
+			return 0
+		}
+		zones := stuckZones{
+			fewest:  sum(atLeast),
+			refuses: sum(func(s *nodeState) int { return max(atLeast(s), min(room.units(s), least+host.maxSkew)) }),
+			maxSkew: zone.maxSkew,
+		}
+		if leastWhenFull(hosts) > least { // the node with the minimum has room, so only the zone spread can refuse it
+			zones.most = sum(func(s *nodeState) int {
+				if hostsAnyWhenReady(s.class, c) {
+					return perNode
+				}
+				return 0
+			})
+			for z := range zones.most {
+				zones.most[z].places -= perNode - least
+			}
+		}
+		if zones.fewestPods() <= pods {
+			return false
+		}
+	}
+	return nodes > 0
+}
+
+// hostsAnyWhenReady reports whether the labels and taints of a class allow any pod type that a counter counts.
+func hostsAnyWhenReady(class *equivalenceClass, c *counter) bool {
+	for j, usable := range class.usable {
+		if usable && c.weight[j] > 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// stuckZones has bounds on the pods of each zone, in a stuck state with a given global minimum over hosts.
+type stuckZones struct {
+	// fewest is what the minimum alone implies. refuses is the fewest pods with which each node of the zone refuses another.
+	fewest, refuses []domainPlaces
+	// most is the most pods of a zone that holds the node with the minimum. It is nil if that node may be anywhere.
+	most    []domainPlaces
+	maxSkew int
+}
+
+// fewestPods returns a lower bound on the pods of such a state, or manyPods if there is none.
+func (s stuckZones) fewestPods() int {
+	fewest := manyPods
+	if len(s.refuses) == 0 {
+		return 0
+	}
+	for emptiest, d := range s.refuses {
+		total, extra := 0, manyPods // extra is what it adds to have the minimum in a zone that is at maxSkew
+		for z := range s.refuses {
+			skewed := max(d.places+s.maxSkew, s.fewest[z].places)
+			pods := max(d.places, min(s.refuses[z].places, skewed))
+			total += pods
+			if s.most == nil {
+				extra = 0
+			} else if z != emptiest && skewed <= s.most[z].places {
+				extra = min(extra, skewed-pods)
+			}
+		}
+		fewest = min(fewest, total+extra)
+	}
+	return fewest
+}

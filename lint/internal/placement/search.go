@@ -15,6 +15,8 @@ type Transitions struct {
 	// Merged says that it never matters, in this scenario or after it, which node of a domain holds a pod. Explore then
 	// fills the nodes of a domain in one fixed order, which leaves far fewer states.
 	Merged bool
+	// Gradual says that the pods may be created in several steps, as by a HorizontalPodAutoscaler.
+	Gradual bool
 }
 
 // A StepLimit bounds a search by its steps, so that the same input gets the same answer on any machine.
@@ -22,6 +24,8 @@ type StepLimit struct {
 	cancelled <-chan struct{}
 	left      int
 	total     *atomic.Int64
+	// whole is set for a part of another limit.
+	whole *StepLimit
 }
 
 // entriesPerStep is how many entries of a state can be copied or compared in about the time of one step.
@@ -30,7 +34,12 @@ const entriesPerStep = 8
 // NewStepLimit returns a limit of a number of steps. It also counts as spent once ctx is done. The steps that are taken are
 // added to total.
 func NewStepLimit(ctx context.Context, steps int, total *atomic.Int64) *StepLimit {
-	return &StepLimit{ctx.Done(), steps, total}
+	return &StepLimit{cancelled: ctx.Done(), left: steps, total: total}
+}
+
+// Part returns a limit of a fraction of the steps that are left. What it spends is spent of l too.
+func (l *StepLimit) Part(numerator, denominator int) *StepLimit {
+	return &StepLimit{cancelled: l.cancelled, left: l.left / denominator * numerator, total: l.total, whole: l}
 }
 
 // Spent reports whether no step is left.
@@ -47,7 +56,10 @@ func (l *StepLimit) Spent() bool {
 // costs about half a step for each number that it stores.
 func (l *StepLimit) charge(m *Model, steps int) {
 	steps, m.chargedNodeStates = steps+(len(m.nodeStates)-m.chargedNodeStates)*(m.width+len(m.counters))/2, len(m.nodeStates)
-	l.left -= steps
+	steps, m.unchargedWork = steps+m.unchargedWork, 0
+	for part := l; part != nil; part = part.whole {
+		part.left -= steps
+	}
 	l.total.Add(int64(steps))
 }
 
@@ -87,7 +99,7 @@ func (e *Explorer) Explore(from *Trace, settled func(*Trace) bool) bool {
 		stack = stack[:len(stack)-1]
 		p := e.model.At(r)
 		p.merged = e.transitions.Merged
-		moves = e.transitions.Moves(moves[:0], p)
+		moves = p.moves(moves[:0], e.transitions, nil)
 		// Each move builds a state, which costs a step, and more for a long one.
 		e.limit.charge(e.model, 1+e.model.width/entriesPerStep+(1+len(moves))*(entriesPerStep+len(r.state))/entriesPerStep)
 		if len(moves) == 0 && !settled(r) {
@@ -167,6 +179,8 @@ func (s *scoring) score(move Move, placed int) float64 {
 	case move.Action == Place:
 		score += s.roomWeight * float64(min(move.from.podsThatFit[move.PodType], roomThatCounts))
 		return score + s.podTypeWeight*s.bias(manyPods+move.PodType)
+	case move.Action == Launch:
+		return score
 	case placed >= s.placementsBeforeRemovals:
 		return score + removalWeight
 	}
@@ -179,7 +193,7 @@ func (m *Model) Sample(r *Trace, transitions Transitions, seed int, limit *StepL
 	s := scoringOf(seed, transitions.Length)
 	var moves []Move
 	for placed := 0; ; {
-		moves = transitions.Moves(moves[:0], m.At(r))
+		moves = m.At(r).moves(moves[:0], transitions, s.random)
 		if len(moves) == 0 {
 			return r
 		}

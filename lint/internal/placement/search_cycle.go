@@ -2,6 +2,7 @@ package placement
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 )
 
@@ -12,9 +13,11 @@ type CycleState struct {
 	state clusterState
 	// merged is Transitions.Merged: Placements offers only one of the nodes that share a labelView, where it can.
 	merged bool
-	counts []domainCounts
-	fresh  []bool // by counter
-	chosen []int  // by labelView: the index of its move
+	// pending is, by pod type, the number of Pending pods that Placements has found no node for.
+	pending []int
+	counts  []domainCounts
+	fresh   []bool // by counter
+	chosen  []int  // by labelView: the index of its move
 }
 
 // domainCounts holds the counts of one counter in one state.
@@ -30,9 +33,11 @@ func (m *Model) At(r *Trace) *CycleState { return m.cycle.load(m, r.state) }
 func (cycle *CycleState) load(m *Model, s clusterState) *CycleState {
 	if cycle.model == nil {
 		cycle.model, cycle.counts, cycle.fresh = m, make([]domainCounts, len(m.counters)), make([]bool, len(m.counters))
+		cycle.pending = make([]int, len(m.podTypes))
 	}
 	cycle.state, cycle.merged = s, false
 	clear(cycle.fresh)
+	clear(cycle.pending)
 	return cycle
 }
 
@@ -96,8 +101,9 @@ func (cycle *CycleState) fits(k int, s *nodeState) bool {
 	return s.podsThatFit[k] > 0 && cycle.refusal(k, s).Reason == Fits
 }
 
-// Placements appends the ways to place a pod of type k: on each node that takes it, or else on a new one.
-func (cycle *CycleState) Placements(moves []Move, k int) []Move {
+// Placements appends the ways to place a pod of type k: on each node that takes it, or else on a new one. pending is
+// how many such pods wait, which decides what Karpenter launches.
+func (cycle *CycleState) Placements(moves []Move, k, pending int) []Move {
 	before := len(moves)
 	cycle.chosen = cycle.chosen[:0]
 	for _, c := range cycle.state {
@@ -120,8 +126,23 @@ func (cycle *CycleState) Placements(moves []Move, k int) []Move {
 	}
 	if len(moves) == before {
 		moves = cycle.growth(moves, k)
+		cycle.pending[k] = pending
+		if cycle.model.podTypes[k].OneByOne {
+			cycle.pending[k] = 1
+		}
 	}
 	return moves
+}
+
+// moves appends all the moves of a state. Karpenter waits for a batch to fill, so it acts only once the scheduler has placed
+// all that it can. random is as for launches.
+func (cycle *CycleState) moves(moves []Move, transitions Transitions, random *rand.Rand) []Move {
+	moves = transitions.Moves(moves, cycle)
+	if !cycle.model.Launches() || slices.Max(cycle.pending) == 0 ||
+		slices.ContainsFunc(moves, func(move Move) bool { return move.Action == Place && !move.Grows }) {
+		return moves
+	}
+	return cycle.launches(moves, transitions.Gradual, random)
 }
 
 // interchangeable reports whether, for a pod of type k, a node of class c is as good as any other with its labelView. No

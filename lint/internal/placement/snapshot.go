@@ -40,6 +40,8 @@ type node struct {
 	pool  int
 	// cost is what such a node takes of each of its pool's limits.
 	cost []int64
+	// price orders the offers of a pool.
+	price float64
 	// like is the node whose existing pods this one has: itself, or for an added node the offer that it was made from.
 	like int
 }
@@ -51,15 +53,22 @@ func NewSnapshot(c *cluster.Cluster) *Snapshot {
 		s.nodes = append(s.nodes, node{Node: &c.Nodes[i]})
 	}
 	s.addOffers()
-	shapes := map[string]int{}
+	shapes, shapeOf := map[string]int{}, map[*cluster.Node]int{} // offers with the same labels share a Node
 	for i := range s.nodes {
 		n := &s.nodes[i]
-		n.like, n.shape = i, intern(shapes, shapeKey(n.Node))
-		for name, amount := range n.Allocatable {
-			s.column(name)[i] = amount
+		if _, ok := shapeOf[n.Node]; !ok {
+			shapeOf[n.Node] = intern(shapes, shapeKey(n.Node))
+			for _, key := range n.Unknown {
+				s.unknown[key] = true
+			}
 		}
-		for _, key := range n.Unknown {
-			s.unknown[key] = true
+		n.like, n.shape = i, shapeOf[n.Node]
+		allocatable := n.Allocatable
+		if n.offer != nil {
+			allocatable = n.offer.Allocatable
+		}
+		for name, amount := range allocatable {
+			s.column(name)[i] = amount
 		}
 	}
 	s.shapes = len(shapes)

@@ -22,6 +22,8 @@ type existingPodIndex struct {
 	index labelIndex
 	// excluding has the entries with an anti-affinity or a host port.
 	excluding []*existingPods
+	// daemonSets has the entries of the inventory's DaemonSets.
+	daemonSets []*existingPods
 }
 
 func (s *Snapshot) addExistingPods() {
@@ -55,6 +57,7 @@ func (s *Snapshot) addExistingPods() {
 	}
 	for _, set := range s.cluster.DaemonSets {
 		r := s.existing.add(NewPod(set.Pod, nil, true), cluster.Owner{Kind: "DaemonSet", Name: set.Name})
+		s.existing.daemonSets = append(s.existing.daemonSets, r)
 		for _, n := range s.eligible(r.Pod) {
 			// A pod with no room is Pending, but an autoscaler still subtracts its requests from a new node.
 			if !listed[daemonPod{set.Namespace, set.Name, n}] && (s.nodes[n].offer != nil || s.roomFor(r.Requests, n) > 0) {
@@ -132,7 +135,11 @@ func (s *Snapshot) Wanted(p *Pod) (nodes int, onNew bool) {
 func (s *Snapshot) relevantPods(pods []*Pod) []*existingPods {
 	selected := map[int]bool{}
 	for _, p := range pods {
-		for _, t := range p.terms() {
+		terms := p.terms()
+		if s.HasNodePools() {
+			terms = append(terms, p.preferences().terms()...)
+		}
+		for _, t := range terms {
 			for _, i := range s.existing.index.candidates(t.selector) {
 				selected[i] = true
 			}

@@ -14,6 +14,8 @@ import (
 type pool struct {
 	*cluster.Pool
 	nodes int
+	// batches says that the pool is a NodePool, for which Karpenter plans many pods at once.
+	batches bool
 	// limits names each limit of the pool by its resource, or by "" for the most nodes. left is what remains of each.
 	limits []corev1.ResourceName
 	left   []int64
@@ -50,18 +52,25 @@ func (p *pool) add(cost []int64) {
 	}
 }
 
+// limitsLeft returns what remains of each limit of a pool, after the nodes that a state has added.
+func (m *Model) limitsLeft(s clusterState, p *pool) []int64 {
+	left := slices.Clone(p.left)
+	for _, entry := range s {
+		if entry.class.pool == p {
+			for i, cost := range m.snapshot.nodes[entry.class.offer].cost {
+				left[i] -= times(cost, entry.nodes)
+			}
+		}
+	}
+	return left
+}
+
 // allowance returns how many more nodes of a class its pool may have, after those that a state has added, and the limit
 // that sets that number.
 func (m *Model) allowance(s clusterState, c *equivalenceClass) (nodes int, limit corev1.ResourceName) {
 	nodes = manyPods
-	for i, cost := range m.snapshot.nodes[c.offer].cost {
-		left := c.pool.left[i]
-		for _, entry := range s {
-			if entry.class.pool == c.pool {
-				left -= times(m.snapshot.nodes[entry.class.offer].cost[i], entry.nodes)
-			}
-		}
-		if cost > 0 && max(0, left)/cost < int64(nodes) {
+	for i, left := range m.limitsLeft(s, c.pool) {
+		if cost := m.snapshot.nodes[c.offer].cost[i]; cost > 0 && max(0, left)/cost < int64(nodes) {
 			nodes, limit = int(max(0, left)/cost), c.pool.limits[i]
 		}
 	}

@@ -73,7 +73,7 @@ func (g *group) concentrationQuery(i int, byNode bool) *query {
 		return install(moves, cycle)
 	}
 	return &query{
-		demands: g.demands(counts), zones: true, targets: []target{{i, i, 1}}, transitions: transitions,
+		demands: g.demands(counts), zones: true, targets: []target{{i, i, 1}}, transitions: transitions, bootOrder: true,
 		holds: func(model *placement.Model, _ target, neverPending bool) bool {
 			return !neverPending && model.Separates(i, counts[i], byNode)
 		},

@@ -35,6 +35,8 @@ type query struct {
 	bound func(model *placement.Model, t target) int
 	// shortage proves that no trace meets all targets. It may be nil.
 	shortage func() (placement.Shortage, bool)
+	// bootOrder says that the result can depend on which of Karpenter's new nodes is ready first.
+	bootOrder bool
 }
 
 // A target is the number of pods that one workload must reach. workload is an index into the group, and podType is the
@@ -69,6 +71,8 @@ type decision struct {
 	// preempts says that the verdict assumes that pods of a lower priority are preempted. mightPreempt says that the pod's
 	// priority is unknown, and that a high one would improve the verdict.
 	preempts, mightPreempt bool
+	// otherSizesHelp says that every trace that was seen fails, but that one with other nodes than Karpenter's succeeds.
+	otherSizesHelp bool
 }
 
 func (d *decision) failed() bool { return d.verdict == finding.Always || d.verdict == finding.Possible }
@@ -122,56 +126,10 @@ func (g *group) decide(q *query) []decision {
 func (g *group) decideOn(snapshot *placement.Snapshot, q *query) []decision {
 	options := placement.Options{Zones: q.zones}
 	if snapshot.CanGrow() && q.holds != nil && !g.joint() {
-		if s := g.newSearch(q, g.sim.compile(snapshot, q.demands, options)); s.prove(true) {
+		if s := g.newSearch(q, snapshot, options); s.prove(true) {
 			return s.decisions()
 		}
 	}
 	options.Grow = snapshot.CanGrow()
-	if g.joint() && g.packsInSomeSize(snapshot, q) {
-		return nil
-	}
-	decisions := g.newSearch(q, g.sim.compile(snapshot, q.demands, options)).run()
-	if !slices.ContainsFunc(decisions, atLimit) {
-		return decisions
-	}
-	// Karpenter sizes nodes for all the pods that wait, so it gets the benefit of whichever size goes furthest.
-	for _, size := range snapshot.Sizes() {
-		options.Size = size
-		if other := g.newSearch(q, g.sim.compile(snapshot, q.demands, options)).run(); improves(other, decisions) {
-			decisions = other
-		}
-		if !slices.ContainsFunc(decisions, func(d decision) bool { return d.verdict != finding.Holds }) {
-			break
-		}
-	}
-	return decisions
-}
-
-// packsInSomeSize samples a few traces with each size of new node. It starts with the largest, which wastes the least of a
-// pool's limits.
-func (g *group) packsInSomeSize(snapshot *placement.Snapshot, q *query) bool {
-	for _, size := range slices.Backward(snapshot.Sizes()) {
-		s := g.newSearch(q, g.sim.compile(snapshot, q.demands, placement.Options{Zones: q.zones, Grow: true, Size: size}))
-		if s.sample(0, placement.MostAllocated+1, g.sim.stepLimit()); s.seen.succeeded {
-			return true
-		}
-	}
-	return false
-}
-
-func atLimit(d decision) bool {
-	return d.failed() && d.model.Grows() && slices.ContainsFunc(d.model.NewLayout(d.end, false).Explain(d.podType).Pools,
-		func(p placement.PoolRefusing) bool { return p.Reason == placement.Fits })
-}
-
-// improves reports whether some target fares better and none worse.
-func improves(decisions, over []decision) bool {
-	better := false
-	for n := range min(len(decisions), len(over)) {
-		if over[n].betterThan(&decisions[n]) {
-			return false
-		}
-		better = better || decisions[n].betterThan(&over[n])
-	}
-	return better
+	return g.newSearch(q, snapshot, options).run()
 }

@@ -14,9 +14,10 @@ const firstSeeds, allSeeds = 8, 96
 
 // A search gathers the evidence on a query in one model.
 type search struct {
-	query *query
-	group *group
-	model *placement.Model
+	query    *query
+	group    *group
+	snapshot *placement.Snapshot
+	model    *placement.Model
 	// By target: proved says that it holds, and limits is an upper bound on its fit.
 	proved []bool
 	limits []int
@@ -25,15 +26,19 @@ type search struct {
 	seen       evidence
 	// complete says that seen covers every trace.
 	complete bool
+	// lucky is the evidence from other nodes than those that Karpenter's model launches. triedSizes says that it has been sought.
+	lucky      evidence
+	triedSizes bool
 }
 
-func (g *group) newSearch(q *query, model *placement.Model) *search {
+func (g *group) newSearch(q *query, snapshot *placement.Snapshot, options placement.Options) *search {
 	return &search{
-		query:  q,
-		group:  g,
-		model:  model,
-		proved: make([]bool, len(q.targets)),
-		limits: slices.Repeat([]int{math.MaxInt}, len(q.targets)),
+		query:    q,
+		group:    g,
+		snapshot: snapshot,
+		model:    g.sim.compile(snapshot, q.demands, options),
+		proved:   make([]bool, len(q.targets)),
+		limits:   slices.Repeat([]int{math.MaxInt}, len(q.targets)),
 	}
 }
 
@@ -45,13 +50,7 @@ func (s *search) prove(neverPending bool) bool {
 	for n, target := range s.query.targets {
 		s.proved[n] = s.query.holds(s.model, target, neverPending)
 	}
-	if !slices.Contains(s.proved, false) {
-		return true
-	}
-	for n, target := range s.query.targets { // a proof for a pod affinity needs the proof for its target
-		s.proved[n] = s.proved[n] && !s.group.workloads[target.workload].pod.HasPodAffinity()
-	}
-	return false
+	return !slices.Contains(s.proved, false)
 }
 
 func (s *search) run() []decision {
@@ -63,22 +62,30 @@ func (s *search) run() []decision {
 			s.limits[n] = s.query.bound(s.model, target)
 		}
 	}
-	s.sample(0, firstSeeds, s.group.sim.stepLimit())
+	// One limit covers the whole verdict. The exact search leaves a part of it for the samples that follow.
+	limit := s.group.sim.stepLimit()
+	if s.group.joint() && s.query.installed != nil {
+		limit = s.group.sim.jointSteps
+	}
+	s.sample(0, firstSeeds, limit)
 	if !s.seen.succeeded && s.query.shortage != nil && len(s.group.workloads) > 1 {
 		if shortage, ok := s.query.shortage(); ok {
 			s.impossible = &shortage
 		}
 	}
-	exact, seeded := s.group.sim.stepLimit(), s.group.sim.stepLimit()
-	if s.group.joint() && s.query.installed != nil {
-		exact, seeded = s.group.sim.jointExactSteps, s.group.sim.jointSeededSteps
-	}
+	s.tryOtherSizes(limit)
 	if !s.settled() {
-		s.explore(exact)
+		s.explore(limit.Part(3, 4))
 	}
-	s.sample(firstSeeds, allSeeds, seeded)
+	s.sample(firstSeeds, allSeeds, limit)
+	s.tryOtherSizes(limit)
 	if s.complete && s.seen.best == nil {
 		return nil
+	}
+	if s.query.bootOrder && s.model.Launches() && s.seen.closest == nil {
+		if staggered := s.failWithOtherSizes(limit); staggered != nil {
+			return staggered
+		}
 	}
 	return s.decisions()
 }
@@ -89,19 +96,20 @@ func (s *search) settled() bool {
 		return s.complete
 	}
 	if s.group.joint() {
-		return s.seen.succeeded || s.impossible != nil
+		return s.seen.succeeded || s.impossible != nil || s.lucky.succeeded
 	}
 	blamed := false
 	for n, target := range s.query.targets {
 		switch best := s.seen.best[n].fit; {
 		case s.proved[n]:
+		case best < target.want && s.luckyFor(n):
 		case best < target.want && best == s.limits[n]:
 			blamed = true
 		case best < target.want || s.seen.worst[n].fit >= target.want:
 			return false
 		}
 	}
-	return blamed || s.seen.succeeded || s.impossible != nil
+	return blamed || s.seen.succeeded || s.lucky.succeeded || s.impossible != nil
 }
 
 func (s *search) install() placement.Transitions {
@@ -219,17 +227,18 @@ func (s *search) decisions() []decision {
 			if s.proved[n] || s.complete {
 				d.verdict = finding.Holds
 			}
-		case !s.group.joint() && s.seen.best[n].fit < target.want && (s.complete || s.limits[n] < target.want):
+		case !s.group.joint() && s.seen.best[n].fit < target.want && !s.luckyFor(n) && (s.complete || s.limits[n] < target.want):
 			d.verdict, d.fit, d.end, blamed = finding.Always, s.seen.best[n].fit, s.seen.best[n].trace, true
 			if !s.complete && s.limits[n] > d.fit {
 				d.limit = s.limits[n]
 			}
 		default:
 			d.verdict, d.fit, d.end = finding.Possible, s.seen.worst[n].fit, s.seen.worst[n].trace
+			d.otherSizesHelp = s.seen.best[n].fit < target.want && s.luckyFor(n)
 		}
 		decisions[n] = d
 	}
-	allFail := !s.seen.succeeded && s.seen.closest != nil && (s.complete || s.impossible != nil)
+	allFail := !s.seen.succeeded && !s.lucky.succeeded && s.seen.closest != nil && (s.complete || s.impossible != nil)
 	if allFail && !blamed {
 		for n := range decisions {
 			decisions[n].reportedElsewhere = true
@@ -246,8 +255,8 @@ func (s *search) decisions() []decision {
 	return decisions
 }
 
-// jointDecisions keeps only what the groups' own searches could not find: that no packing of all groups exists, or that none
-// was found.
+// jointDecisions keeps only what the groups' own searches could not find: that no packing of all groups exists, or that every
+// packing that was tried fails.
 func (s *search) jointDecisions(decisions []decision, allFail bool) []decision {
 	switch {
 	case s.seen.succeeded || s.seen.closest == nil:
@@ -255,6 +264,9 @@ func (s *search) jointDecisions(decisions []decision, allFail bool) []decision {
 	case allFail:
 		return decisions[s.seen.closest.target:][:1]
 	}
-	target := s.query.targets[s.seen.closest.target]
-	return []decision{{target: target, verdict: finding.Undecided, fit: target.want, jointly: true}}
+	closest := s.seen.closest
+	return []decision{{
+		target: s.query.targets[closest.target], verdict: finding.Possible, fit: closest.fit, model: s.model, end: closest.trace,
+		jointly: true, otherSizesHelp: s.lucky.succeeded,
+	}}
 }

@@ -162,8 +162,8 @@ func (g *group) drain(pdbOf map[*workloadState]*pdb) {
 		if move, ok := cycle.Eviction(i); ok && (pdbOf[w] == nil || g.missing(pdbOf[w], cycle) < pdbOf[w].allowed()) {
 			moves = append(moves, move)
 		}
-		if cycle.Count(i) < counts[i] {
-			moves = cycle.Placements(moves, i)
+		if pending := counts[i] - cycle.Count(i); pending > 0 {
+			moves = cycle.Placements(moves, i, pending)
 		}
 		return moves
 	})

@@ -54,9 +54,15 @@ func (ce *counterexample) details() []string {
 	for _, p := range ce.why.Pools {
 		if p.Reason == placement.Fits {
 			details = append(details, "another node would take the pod, but "+describeLimit(p))
+		} else if p.Detail != "" {
+			details = append(details, fmt.Sprintf("pool %q adds no node: %s", p.Pool.Name, p.Detail))
 		} else if p.Reason != placement.PreFilterExcluded {
 			details = append(details, fmt.Sprintf("pool %q adds no node, as it would not help: %s", p.Pool.Name, p.Event()))
 		}
+	}
+	if ce.decision.otherSizesHelp {
+		details = append(details, "other nodes within the limits would do, "+
+			"but Karpenter launches the cheapest for the pods that wait at the time")
 	}
 	return details
 }
@@ -133,6 +139,12 @@ func (ce *counterexample) describeSteps(steps []placement.Step) string {
 		if times[n] > 1 {
 			nodes[i] += fmt.Sprintf(" (%d)", times[n])
 		}
+	}
+	if first.Action == placement.Launch {
+		for i, n := range order {
+			nodes[i] += " (" + ce.layout.InstanceType(n) + ")"
+		}
+		return "Karpenter launches " + suggest.AllOf(nodes, 6)
 	}
 	who := ce.workloadOf(first.PodType).String()
 	if first.PodType >= len(ce.group.workloads) {

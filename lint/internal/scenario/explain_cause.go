@@ -82,6 +82,15 @@ func (ce *counterexample) blame(r placement.NodesRefusing) (fault.Cause, string)
 		return w.Field(ce.rulesOut(r), "nodeSelector", key), fmt.Sprintf("nodeSelector %s=%s", key, w.Pod.Spec.NodeSelector[key])
 	case placement.NodeAffinityMismatch:
 		return w.Field(ce.rulesOut(r), "affinity", "nodeAffinity", required), "node affinity"
+	case placement.IgnoredByKarpenter:
+		return w.nodeSelectionCause("selects nodes by name, so Karpenter ignores the pod"),
+			"Karpenter ignores a pod that selects nodes by name"
+	case placement.TooFewInstanceTypes:
+		cause := w.nodeSelectionCause("leaves too few instance types for the NodePool's minValues")
+		if !stated(cause) {
+			cause = labelled(w.requestCause("requests", corev1.ResourceCPU), "%s", cause.Label)
+		}
+		return cause, "minValues on " + r.Key
 	case placement.PortTaken:
 		return w.portCause()
 	case placement.Insufficient:
@@ -104,6 +113,17 @@ func (ce *counterexample) blame(r placement.NodesRefusing) (fault.Cause, string)
 	default:
 		return ce.repelledCause(r), "another pod's anti-affinity on " + r.Key
 	}
+}
+
+// nodeSelectionCause returns the field by which the pod selects nodes.
+func (w *workloadState) nodeSelectionCause(label string) fault.Cause {
+	if affinity := w.Field(label, "affinity", "nodeAffinity", required); stated(affinity) {
+		return affinity
+	}
+	if w.Pod.Spec.NodeName != "" {
+		return w.Field(label, "nodeName")
+	}
+	return w.Field(label, "nodeSelector")
 }
 
 func (ce *counterexample) rulesOut(r placement.NodesRefusing) string {

@@ -55,6 +55,8 @@ func (g *group) report(name finding.Scenario, d decision, describe func(*Fault, 
 	outcome := Outcome{Scenario: name, Verdict: d.verdict, Fit: d.fit, Want: d.want}
 	var f *Fault
 	switch {
+	case d.verdict == finding.Possible && d.jointly && w.verdict(name) != finding.Holds:
+		return nil
 	case d.verdict == finding.Undecided && d.jointly:
 		if w.verdict(name) != finding.Holds {
 			return nil
@@ -132,6 +134,14 @@ func (d *decision) most() string {
 		return fmt.Sprintf("at most %d", d.limit)
 	}
 	return only(d.fit)
+}
+
+// dependsOn says what a possible failure depends on.
+func (d *decision) dependsOn() string {
+	if d.otherSizesHelp {
+		return "the nodes that Karpenter launches"
+	}
+	return "the scheduler's choices"
 }
 
 // will returns "will" for a certain failure, and "may" for a possible one.

@@ -38,7 +38,7 @@ func (g *group) running() []int { return g.counts(func(w *workloadState) int { r
 func (g *group) demands(most []int) []placement.Demand {
 	demands := make([]placement.Demand, len(g.workloads))
 	for i, w := range g.workloads {
-		demands[i] = placement.Demand{Pod: w.pod, Most: most[i], Owner: i}
+		demands[i] = placement.Demand{Pod: w.pod, Most: most[i], Owner: i, OneByOne: w.Ordered}
 	}
 	return demands
 }
@@ -85,20 +85,34 @@ func (g *group) fill(counts []int, merged bool) placement.Transitions {
 	return placement.Transitions{
 		Length: sum(counts), Merged: merged,
 		Moves: g.inTurn(func(moves []placement.Move, cycle *placement.CycleState, i int) []placement.Move {
-			if cycle.Count(i) < counts[i] {
-				return cycle.Placements(moves, i)
+			if pending := counts[i] - cycle.Count(i); pending > 0 {
+				return cycle.Placements(moves, i, pending)
 			}
 			return moves
 		}),
 	}
 }
 
-// competitors describes counts[i] pods of each workload. It assumes that each installable workload gets at least one pod, so
-// a proof that depends on pod affinity is valid only if the proof for the affinity's target succeeds too.
+// competitors describes counts[i] pods of each workload, once all that can be installed are.
 func (g *group) competitors(counts []int) placement.Competitors {
-	competitors := placement.Competitors{Pods: slices.Clone(counts), SureToRun: make([]bool, len(counts))}
+	competitors := placement.Competitors{Pods: slices.Clone(counts), Installed: make([]bool, len(counts))}
 	for i, w := range g.workloads {
-		competitors.SureToRun[i] = !w.failed && counts[i] > 0
+		competitors.Installed[i] = !w.failed && counts[i] > 0
+	}
+	competitors.SureToRun = slices.Clone(competitors.Installed)
+	return competitors
+}
+
+// whileGrowing describes the pods of workloads that go from installed to want. installed may be nil. The target of a pod
+// affinity is sure to run only if it does not grow, or if its own proof succeeds.
+func (g *group) whileGrowing(model *placement.Model, installed, want []int) placement.Competitors {
+	competitors := g.competitors(want)
+	if !slices.ContainsFunc(g.workloads, func(w *workloadState) bool { return w.pod.HasPodAffinity() }) {
+		return competitors
+	}
+	for j, w := range g.workloads {
+		runs := installed != nil && installed[j] == want[j] || !w.pod.HasPodAffinity() && neverStuck(model, model.Start(), j, competitors)
+		competitors.SureToRun[j] = competitors.SureToRun[j] && runs
 	}
 	return competitors
 }

@@ -19,8 +19,8 @@ func (g *group) growTo(installed, want, applicable []int) *query {
 	return &query{
 		demands: demands, targets: targetsOf(applicable, want), installed: installed, transitions: g.fill(want, true), fit: placed,
 		holds: func(model *placement.Model, t target, neverPending bool) bool {
-			return neverStuck(model, model.Start(), t.podType, g.competitors(want)) &&
-				(!neverPending || installsWithoutPending(model, g.competitors(want)))
+			competitors := g.whileGrowing(model, installed, want)
+			return neverStuck(model, model.Start(), t.podType, competitors) && (!neverPending || installsWithoutPending(model, competitors))
 		},
 		bound:    func(model *placement.Model, t target) int { return model.Bound(model.Start(), t.podType) },
 		shortage: func() (placement.Shortage, bool) { return g.snapshot.Overcommitted(demands) },
@@ -79,9 +79,9 @@ func (w *workloadState) softenForJob(f *Fault) {
 func installMessage(w *workloadState, d decision) string {
 	switch {
 	case d.verdict == finding.Possible && d.want == 1:
-		return "its pod may stay Pending, depending on the scheduler's choices"
+		return "its pod may stay Pending, depending on " + d.dependsOn()
 	case d.verdict == finding.Possible:
-		return fmt.Sprintf("may stop at %d of %s, depending on the scheduler's choices", d.fit, w.pods(d.want))
+		return fmt.Sprintf("may stop at %d of %s, depending on %s", d.fit, w.pods(d.want), d.dependsOn())
 	case d.want == 1 && w.Controller != workload.DaemonSet:
 		return "its pod cannot be scheduled"
 	}
@@ -108,16 +108,8 @@ func (g *group) checkEarlyBinding(w *workloadState) {
 			labelled(volume.Cause, "binds before the pod is scheduled"))
 		f.Certainty, f.Fit, f.Want = finding.Possible, new(w.want-1), new(w.want)
 		f.Details = []string{"the claim binds at once; with volumeBindingMode: WaitForFirstConsumer it would follow the pod"}
-		w.note(
-			Outcome{
-				Scenario: finding.Install,
-				Verdict:  finding.Possible,
-				Fit:      w.want - 1,
-				Want:     w.want,
-				Steps:    []string{"the claim is bound " + where},
-			},
-			f,
-		)
+		steps := []string{"the claim is bound " + where}
+		w.note(Outcome{Scenario: finding.Install, Verdict: finding.Possible, Fit: w.want - 1, Want: w.want, Steps: steps}, f)
 		return
 	}
 }

@@ -44,6 +44,9 @@ func (g *group) lose(name finding.Scenario) {
 		},
 		bound: func(model *placement.Model, t target) int {
 			bound := t.want
+			if name == finding.ZoneLoss {
+				bound = model.BoundAfterZoneLoss(t.podType, t.want)
+			}
 			for _, outage := range model.Outages(condition) {
 				bound = min(bound, model.Bound(outage, t.podType))
 			}

@@ -118,7 +118,8 @@ func (g *group) simulateRollout(r rollout) (failed bool) {
 func (g *group) rolloutQuery(r rollout) *query {
 	installed := g.running()
 	q := &query{
-		demands:   append(g.demands(installed), placement.Demand{Pod: revision(r.Workload, "next"), Most: r.want, Owner: r.old}),
+		demands: append(g.demands(installed),
+			placement.Demand{Pod: revision(r.Workload, "next"), Most: r.want, Owner: r.old, OneByOne: r.Ordered}),
 		targets:   []target{{r.old, r.next, r.updated}},
 		installed: installed, fit: placed,
 		transitions: placement.Transitions{Moves: r.moves, Length: r.updated},
@@ -159,8 +160,8 @@ func (r rollout) oldPodsInconsequential(g *group, q *query) bool {
 // maxUnavailable. Either may come first, as pods take time to be scheduled and to become ready.
 func (r rollout) moves(moves []placement.Move, cycle *placement.CycleState) []placement.Move {
 	old, next := cycle.Count(r.old), cycle.Count(r.next)
-	if next < r.updated && old+next < r.want+r.surge {
-		moves = cycle.Placements(moves, r.next)
+	if pending := min(r.updated, r.want+r.surge-old) - next; pending > 0 {
+		moves = cycle.Placements(moves, r.next, pending)
 	}
 	switch {
 	case next == r.updated || old <= r.want-r.updated || old+next <= r.want-r.unavailable:
@@ -193,8 +194,9 @@ func (r rollout) holds(model *placement.Model, installed placement.Competitors, 
 		Balanced:  oneByOne,
 	}
 	competitors.Pods[r.old], competitors.SureToRun[r.old] = r.want-1+r.extra(), false
+	competitors.Surge = max(installed.Pods[r.old], r.want+r.surge-1) - competitors.Pods[r.old]
 	if neverPending {
-		competitors.Pods[r.old] = max(installed.Pods[r.old], r.want+r.surge-1)
+		competitors.Pods[r.old], competitors.Surge = competitors.Pods[r.old]+competitors.Surge, 0
 	}
 	return model.NeverStuck(model.Start(), r.next, competitors)
 }
@@ -266,7 +268,7 @@ func (g *group) checkAttachment(r rollout) {
 	for seed := range firstSeeds {
 		start := model.Sample(model.Start(), g.fill(q.installed, false), seed, g.sim.stepLimit())
 		if start.Count(r.old) < r.want ||
-			!slices.ContainsFunc(model.At(start).Placements(nil, r.next), func(move placement.Move) bool { return !move.Joins(r.old) }) {
+			!slices.ContainsFunc(model.At(start).Placements(nil, r.next, 1), func(move placement.Move) bool { return !move.Joins(r.old) }) {
 			continue
 		}
 		f := r.fault(

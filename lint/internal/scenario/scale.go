@@ -25,7 +25,9 @@ func (g *group) scaleOut() {
 		w := g.workloads[i]
 		want[i] = min(w.Autoscaler.Max, w.want+g.sim.quotaRoom(w).pods)
 	}
-	for _, d := range g.decide(g.growTo(g.running(), want, applicable)) {
+	q := g.growTo(g.running(), want, applicable)
+	q.transitions.Gradual = true
+	for _, d := range g.decide(q) {
 		w := g.workloads[d.workload]
 		d.want = w.Autoscaler.Max
 		if d.verdict != finding.Always && want[d.workload] < d.want && !g.joint() {

@@ -37,7 +37,7 @@ func (s *Simulator) Simulate(ctx context.Context, set *workload.Set, options Opt
 	}
 	options.Steps = cmp.Or(options.Steps, DefaultSteps)
 	sim := &simulation{ctx: ctx, set: set, options: options}
-	sim.jointExactSteps, sim.jointSeededSteps = sim.stepLimitShare(jointShare), sim.stepLimitShare(jointShare)
+	sim.jointSteps = sim.stepLimit().Part(1, jointShare)
 	sim.removeOwnPods(s)
 	sim.addWorkloads()
 	sim.admit()
@@ -81,8 +81,8 @@ type simulation struct {
 	steps     atomic.Int64
 	// scarce caches findScarce.
 	scarce func() []corev1.ResourceName
-	// All joint searches after the install share these two limits: one for exact searches, and one for sampling.
-	jointExactSteps, jointSeededSteps *placement.StepLimit
+	// All joint searches after the install share this limit.
+	jointSteps *placement.StepLimit
 	// pdbFaults are the faults of PodDisruptionBudgets that allow no eviction.
 	pdbFaults []Fault
 }
@@ -109,12 +109,9 @@ func (sim *simulation) removeOwnPods(s *Simulator) {
 	sim.snapshot, sim.zones = sim.withoutOwnPods, sim.withoutOwnPods.Zones()
 }
 
-// stepLimit returns a new limit of Options.Steps for one search.
-func (sim *simulation) stepLimit() *placement.StepLimit { return sim.stepLimitShare(1) }
-
-// stepLimitShare returns a new limit of Options.Steps divided by parts.
-func (sim *simulation) stepLimitShare(parts int) *placement.StepLimit {
-	return placement.NewStepLimit(sim.ctx, sim.options.Steps/parts, &sim.steps)
+// stepLimit returns a new limit of Options.Steps, for one verdict.
+func (sim *simulation) stepLimit() *placement.StepLimit {
+	return placement.NewStepLimit(sim.ctx, sim.options.Steps, &sim.steps)
 }
 
 // compile builds a model, and adds its cost to the simulation's steps.

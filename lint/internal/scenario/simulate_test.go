@@ -190,8 +190,8 @@ func TestCancelledPlayReturnsTheError(t *testing.T) {
 }
 
 func TestSpentBudgetIsUndecidedAndNeverHolds(t *testing.T) {
-	c := readCluster(t, pools("count: 9, zones: [a, b, c]"))
-	set := build(t, c, app{replicas: 20, pod: spreads("web", zone, host)})
+	c := readCluster(t, pools("count: 3, zones: [a, b, c], labels: {rack: x}", "count: 3, zones: [a, b, c], labels: {rack: z}"))
+	set := build(t, c, app{replicas: 8, pod: spreads("web", zone, "rack")})
 	for steps, want := range map[int]finding.Verdict{10: finding.Undecided, 0: finding.Holds} {
 		result := play(t, c, set, scenario.Options{Steps: steps, Only: []finding.Scenario{finding.Install}})
 		noted := slices.ContainsFunc(result.Faults, func(f scenario.Fault) bool { return f.Rule == "undecided" })
