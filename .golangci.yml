@@ -32,7 +32,7 @@ linters:
         shared:
           files: ["${config-path}/internal/**", "!$test"]
           deny:
-            - {pkg: github.com/speclint/speclint/render, desc: both halves import internal/}
+            - {pkg: github.com/speclint/speclint/render$, desc: both halves import internal/}
             - {pkg: github.com/speclint/speclint/lint, desc: both halves import internal/}
             - {pkg: github.com/speclint/speclint/rules, desc: both halves import internal/}
             - {pkg: github.com/speclint/speclint/project, desc: both halves import internal/}

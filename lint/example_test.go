@@ -29,7 +29,7 @@ func ExampleLint() {
 	for _, f := range report.Findings {
 		if f.Severity == finding.Error {
 			fmt.Printf("%s:%d: %s, %d of %d\n", f.File, f.Line, f.Rule, *f.Fit, *f.Want)
-			fmt.Println(f.Fixes[len(f.Fixes)-1].Description)
+			fmt.Println(f.Fixes[0].Description)
 		}
 	}
 	// Output:

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/speclint/speclint/internal/writeback"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
@@ -13,11 +14,15 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// addFixes looks for checked fixes for the checker's findings: in each job, for the most severe first.
-func (l *linter) addFixes(ctx context.Context, entries []*entry) error {
+// addFixes looks for checked fixes for the findings that will be shown: in each job, for the most severe first.
+func (l *linter) addFixes(ctx context.Context, results []*result, entries []*entry) error {
 	wanted := slices.DeleteFunc(slices.Clone(entries), func(e *entry) bool {
-		return e.fault.simulated == nil || !e.Severity.AtLeast(l.Detail)
+		return e.fault.simulated == nil && !fix.CanSuggest(e.fault.Fault) || e.from.run == nil || !e.Severity.AtLeast(l.Detail)
 	})
+	if len(wanted) == 0 {
+		return nil
+	}
+	readers := newFileReaders(results)
 	slices.SortStableFunc(wanted, compareSeverity)
 	var jobs [][]*entry
 	position := map[*result]int{}
@@ -28,7 +33,7 @@ func (l *linter) addFixes(ctx context.Context, entries []*entry) error {
 		jobs[position[e.from]] = append(jobs[position[e.from]], e)
 	}
 	_, err := inParallel(ctx, jobs, nil, func(ctx context.Context, entries []*entry) (struct{}, error) {
-		err := guarded(func() error { return l.addFixesOfJob(ctx, entries) })
+		err := guarded(func() error { return addFixesOfJob(ctx, l.subject(entries[0].from, readers), entries) })
 		if crash, ok := errors.AsType[*panicError](err); ok {
 			entries[0].Details, err = append(entries[0].Details, "no fix was found: "+crash.Error()), nil
 		}
@@ -37,25 +42,42 @@ func (l *linter) addFixes(ctx context.Context, entries []*entry) error {
 	return err
 }
 
-func (l *linter) addFixesOfJob(ctx context.Context, entries []*entry) error {
-	faults := make([]*scenario.Fault, len(entries))
-	for i, e := range entries {
-		faults[i] = e.fault.simulated
-	}
-	all, err := fix.Find(ctx, l.subject(entries[0].from), faults)
-	for i, advice := range all {
-		e := entries[i]
-		e.Fixes = advice.Fixes
-		if advice.CutShort && len(e.Fixes) == 0 {
-			e.Details = append(e.Details, "no fix is offered, as the search for them reached the bound on its work")
-		}
-		for _, cause := range advice.Blame {
-			if !slices.ContainsFunc(e.fault.Causes, func(known fault.Cause) bool { return overlap(known, cause) }) {
-				e.relate(locate(cause).Span, cause.Label)
-			}
+func addFixesOfJob(ctx context.Context, subject fix.Subject, entries []*entry) error {
+	var ofScenarios, others []*entry
+	var scenarioFaults []*scenario.Fault
+	var otherFaults []fault.Fault
+	for _, e := range entries {
+		if e.fault.simulated != nil {
+			ofScenarios, scenarioFaults = append(ofScenarios, e), append(scenarioFaults, e.fault.simulated)
+		} else {
+			others, otherFaults = append(others, e), append(otherFaults, e.fault.Fault)
 		}
 	}
-	return err
+	found, err := fix.Find(ctx, subject, scenarioFaults)
+	if err != nil {
+		return err
+	}
+	suggested, err := fix.Suggest(ctx, subject, otherFaults)
+	if err != nil {
+		return err
+	}
+	results := slices.Concat(found, suggested)
+	for i, e := range slices.Concat(ofScenarios, others) {
+		e.addFixes(results[i])
+	}
+	return nil
+}
+
+func (e *entry) addFixes(result fix.Result) {
+	e.Fixes = result.Fixes
+	if result.CutShort && len(e.Fixes) == 0 {
+		e.Details = append(e.Details, "no fix is offered, as the search for them reached the bound on its work")
+	}
+	for _, cause := range result.Blame {
+		if !slices.ContainsFunc(e.fault.Causes, func(known fault.Cause) bool { return overlap(known, cause) }) {
+			e.relate(locate(cause).Span, cause.Label)
+		}
+	}
 }
 
 // overlap reports whether one cause is the other, or a part of it.
@@ -64,7 +86,7 @@ func overlap(a, b fault.Cause) bool {
 	return a.Object == b.Object && slices.Equal(a.Path[:shared], b.Path[:shared])
 }
 
-func (l *linter) subject(r *result) fix.Subject {
+func (l *linter) subject(r *result, readers *fileReaders) fix.Subject {
 	matters := func(loss finding.Scenario) bool {
 		return l.severity(foundFault{Fault: fault.Fault{Rule: string(loss)}}, false).AtLeast(finding.Warning)
 	}
@@ -76,6 +98,7 @@ func (l *linter) subject(r *result) fix.Subject {
 			input.Only = only
 			return l.engine.Check(ctx, input)
 		},
+		Scope: func(f fault.Fault) writeback.Scope { return readers.scopeOf(r.job, f.Rule, f.Object) },
 		Severity: func(f fault.Fault, simulated *scenario.Fault) finding.Severity {
 			return l.severity(foundFault{Fault: f, simulated: simulated}, r.inventory == nil)
 		},

@@ -37,7 +37,7 @@ func Lint(ctx context.Context, units []*manifest.Unit, opts Options) (*Report, e
 	report.Summary.Environments = describeEnvironments(opts)
 	entries := l.filter(results, report)
 	if !opts.NoFixes {
-		if err := l.addFixes(ctx, entries); err != nil {
+		if err := l.addFixes(ctx, results, entries); err != nil {
 			return nil, err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/render/manifest"
 )
 
 // FixOptions tune one call of Fix.
@@ -80,7 +81,7 @@ type fixer struct {
 	made, refused []TriedFix
 	// originals has what is on disk for each edited file, by real path.
 	originals map[string][]byte
-	// tried has the fingerprints of the findings whose fix was tried. None is tried twice, so fixes that undo each other end.
+	// tried has the triedKey of each finding whose fix was tried. None is tried twice, so fixes that undo each other end.
 	tried map[string]bool
 }
 
@@ -107,7 +108,7 @@ func (f *fixer) run(ctx context.Context) error {
 			batchSize = math.MaxInt
 		}
 		for _, fix := range batch {
-			f.tried[fix.Finding.Fingerprint] = true
+			f.tried[triedKey(fix.Finding)] = true
 		}
 	}
 }
@@ -115,25 +116,55 @@ func (f *fixer) run(ctx context.Context) error {
 // choose returns the best automatic fix of each of up to batchSize findings.
 func (f *fixer) choose(batchSize int) []TriedFix {
 	var batch []TriedFix
-	claimed := map[string]bool{}
+	objects, lines := map[string]bool{}, editedLines{}
 	for _, found := range f.latest.Report.Findings {
 		best := slices.IndexFunc(found.Fixes, func(fix finding.Fix) bool { return fix.Checked && fix.Automatic && len(fix.Edits) > 0 })
-		if best < 0 || f.tried[found.Fingerprint] || found.Severity == finding.Note && !f.notes {
+		if best < 0 || f.tried[triedKey(found)] || found.Severity == finding.Note && !f.notes {
 			continue
 		}
-		// Each fix was checked alone, so two that affect the same pods or the same nodes cannot be in one batch.
-		places := found.Units
-		if found.Target != "" {
-			places = []string{"target " + found.Target}
-		}
-		if len(batch) < batchSize && !slices.ContainsFunc(places, func(place string) bool { return claimed[place] }) {
-			batch = append(batch, TriedFix{Finding: found, Fix: found.Fixes[best]})
-			for _, place := range places {
-				claimed[place] = true
-			}
+		// Fixes for different objects go in together, and the lint that follows shows whether they get in each other's way.
+		fix := found.Fixes[best]
+		object := objectOfFinding(found)
+		if len(batch) < batchSize && !objects[object] && lines.take(fix.Edits) {
+			objects[object] = true
+			batch = append(batch, TriedFix{Finding: found, Fix: fix})
 		}
 	}
 	return batch
+}
+
+// objectOfFinding names the object that a finding is about, in the first unit and the target that have it.
+func objectOfFinding(found finding.Finding) string {
+	return fmt.Sprint(found.Target, found.Units[:min(1, len(found.Units))], found.Object)
+}
+
+// triedKey names one try at a finding. A finding that several units share is tried again once the first is fixed.
+func triedKey(found finding.Finding) string { return found.Fingerprint + objectOfFinding(found) }
+
+// editedLines has the lines that the edits of a batch touch.
+type editedLines map[editedLine]bool
+
+type editedLine struct {
+	file string
+	line int
+}
+
+// take adds the lines of some edits, unless one of them is already taken. Two edits that start on one line may both add the
+// same key, even if their spans do not overlap.
+func (taken editedLines) take(edits []manifest.Edit) bool {
+	var lines []editedLine
+	for _, edit := range edits {
+		for line := edit.Line; line <= edit.EndLine; line++ {
+			lines = append(lines, editedLine{edit.File, line})
+		}
+	}
+	if slices.ContainsFunc(lines, func(line editedLine) bool { return taken[line] }) {
+		return false
+	}
+	for _, line := range lines {
+		taken[line] = true
+	}
+	return true
 }
 
 // try makes a batch of fixes and lints again. If it returns an objection, the caller takes the batch's edits back.
@@ -181,14 +212,15 @@ func (f *fixer) edit(batch []TriedFix) error {
 }
 
 func (f *fixer) fixedFiles() []FixedFile {
+	fixesByPath := map[string][]TriedFix{}
+	for _, tried := range f.made {
+		path := f.files.realPath(tried.Fix.Edits[0].File)
+		fixesByPath[path] = append(fixesByPath[path], tried)
+	}
 	var files []FixedFile
 	for _, path := range slices.Sorted(maps.Keys(f.files.edited)) {
 		file := FixedFile{Name: f.files.name(path), Path: path, Before: f.originals[path], After: f.files.edited[path]}
-		for _, tried := range f.made {
-			if f.files.realPath(tried.Fix.Edits[0].File) == path {
-				file.Fixes = append(file.Fixes, tried)
-			}
-		}
+		file.Fixes = fixesByPath[path]
 		files = append(files, file)
 	}
 	return files
@@ -207,12 +239,21 @@ func objectionTo(batch []TriedFix, before, after []finding.Finding) error {
 			known[ruleInUnit{unit, found.Rule, found.Severity}] = true
 		}
 	}
+	fixed, admitted := map[string]bool{}, map[string]bool{}
+	for _, tried := range batch {
+		fixed[triedKey(tried.Finding)] = true
+		admitted[objectOfFinding(tried.Finding)] = tried.Finding.Rule == "invalid-manifest"
+	}
 	for _, found := range after {
-		if slices.ContainsFunc(batch, func(tried TriedFix) bool { return tried.Finding.Fingerprint == found.Fingerprint }) {
+		if fixed[triedKey(found)] {
 			return errors.New("the edit would leave the finding as it is")
 		}
+		// The pods of an object that was invalid are placed for the first time. What they then meet is not the edit's doing.
+		if found.Severity == finding.Note || found.Certainty != "" && admitted[objectOfFinding(found)] {
+			continue
+		}
 		for _, unit := range found.Units {
-			if found.Severity != finding.Note && !known[ruleInUnit{unit, found.Rule, found.Severity}] {
+			if !known[ruleInUnit{unit, found.Rule, found.Severity}] {
 				return fmt.Errorf("the edit would bring on %s in %s", found.Rule, unit)
 			}
 		}

@@ -25,6 +25,9 @@ type Origin struct {
 	Via []Span
 }
 
+// Tracer returns what locates and edits the object's fields.
+func (o *Object) Tracer() Tracer { return o.tracer }
+
 // An Edit replaces the text of a span. An empty span inserts. Text has \n for line breaks, whatever the file has.
 type Edit struct {
 	Span

@@ -84,11 +84,23 @@ func (p *problem) antiAffinityRemedies(at field, term corev1.PodAffinityTerm) []
 		candidates = p.byRevision(at, term.MatchLabelKeys, "anti-affinity on "+term.TopologyKey)
 		// A spread counts only the pod's own namespace.
 		if len(term.Namespaces) == 0 && term.NamespaceSelector == nil {
-			candidates = append(candidates, p.spreadInstead(at, term))
+			candidates = append(candidates, p.lettingMembersShare(p.spreadInstead(at, term)))
 		}
 	}
-	return remediesOn(at, append(candidates, propose(loosens, makePreferred(at),
-		"make the anti-affinity on %s preferred, not required", term.TopologyKey))...)
+	soft := propose(loosens, makePreferred(at), "make the anti-affinity on %s preferred, not required", term.TopologyKey)
+	if selectsPods(term.LabelSelector, p.fault.Workload) {
+		soft = p.lettingMembersShare(soft)
+	}
+	return remediesOn(at, append(candidates, soft)...)
+}
+
+// lettingMembersShare marks a candidate that stops keeping a workload's own pods apart, if they are a StatefulSet's.
+func (p *problem) lettingMembersShare(c candidate) candidate {
+	if p.fault.Workload.Controller != workload.StatefulSet {
+		return c
+	}
+	c.rank = shares
+	return c.noting("members can then share a node, and be lost together")
 }
 
 // spreadInstead proposes a spread in place of an anti-affinity term: one per domain while there are domains enough,

@@ -16,6 +16,8 @@ import (
 type edited struct {
 	objects []*manifest.Object
 	cluster *cluster.Cluster
+	// addedIn has the default namespace of each object that follows the subject's own. New values may make a chart render more.
+	addedIn []string
 }
 
 // An edit returns a changed copy of the objects and the cluster, and leaves its argument as it is.

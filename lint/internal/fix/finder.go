@@ -1,9 +1,11 @@
 package fix
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
+	"github.com/speclint/speclint/internal/writeback"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
@@ -24,6 +26,8 @@ type finder struct {
 	original *simulated
 	// known has the faults that the subject already has, and how bad each is.
 	known map[faultKey]severityCount
+	// bySource caches objectsOf.
+	bySource map[writeback.Source][]int
 }
 
 // simulated is an edited copy together with the result of admitting and simulating it.
@@ -34,6 +38,13 @@ type simulated struct {
 	index map[*manifest.Object]int
 	// faults has the keys of the checker's faults.
 	faults map[faultKey]bool
+	// verdicts has how each scenario ends, for the workload of each object.
+	verdicts map[verdictKey]finding.Verdict
+}
+
+type verdictKey struct {
+	object   int
+	scenario finding.Scenario
 }
 
 // A faultKey identifies a fault, so that it can be recognised in the result of another simulation.
@@ -50,25 +61,35 @@ type severityCount struct {
 	count    int
 }
 
-func newFinder(ctx context.Context, s Subject, m *workLimit) *finder {
-	t := &finder{work: m, ctx: ctx, subject: s, known: map[faultKey]severityCount{}}
-	t.original = t.prepare(edited{s.Input.Objects, s.Input.Cluster})
+func newFinder(ctx context.Context, s Subject, limit *workLimit) *finder {
+	t := &finder{work: limit, ctx: ctx, subject: s}
+	t.original = t.prepare(edited{objects: s.Input.Objects, cluster: s.Input.Cluster})
 	t.original.setRun(s.Run)
-	t.countFaults(t.known, t.original, slices.Concat(s.Run.Set.Faults, s.PolicyFaults))
-	for i := range s.Run.Faults {
-		t.known[t.original.keyOf(s.Run.Faults[i].Fault)] = severityCount{s.Severity(s.Run.Faults[i].Fault, &s.Run.Faults[i]), 1}
-	}
+	t.known = t.countAll(t.original, s.PolicyFaults)
 	return t
+}
+
+// countAll counts the warnings and errors of a simulation: those of admission, of the scenarios and of the rules.
+func (t *finder) countAll(s *simulated, fromRules []fault.Fault) map[faultKey]severityCount {
+	counts := map[faultKey]severityCount{}
+	t.countFaults(counts, s, slices.Concat(s.run.Set.Faults, fromRules))
+	for i, f := range s.run.Faults {
+		if severity := t.subject.Severity(f.Fault, &s.run.Faults[i]); severity.AtLeast(finding.Warning) {
+			counts[s.keyOf(f.Fault)] = severityCount{severity, 1}
+		}
+	}
+	return counts
 }
 
 func (t *finder) prepare(d edited) *simulated {
 	p := &simulated{edited: d, input: t.subject.Input, index: make(map[*manifest.Object]int, len(d.objects))}
 	p.input.Objects, p.input.Namespaces, p.input.Cluster = nil, nil, d.cluster
+	namespaces := slices.Concat(t.subject.Input.Namespaces, d.addedIn)
 	for i, object := range d.objects {
 		if object != nil {
 			p.index[object] = i
 			p.input.Objects = append(p.input.Objects, object)
-			p.input.Namespaces = append(p.input.Namespaces, t.subject.Input.Namespaces[i])
+			p.input.Namespaces = append(p.input.Namespaces, namespaces[i])
 		}
 	}
 	return p
@@ -84,6 +105,8 @@ func (t *finder) simulate(d edited, object int, opts scenario.Options, focus boo
 	if w == nil || w.Unplaced != "" {
 		return nil
 	}
+	// A fix is checked under the comparison that found the fault.
+	opts.Previous = cmp.Or(opts.Previous, t.subject.Previous)
 	if focus {
 		opts.Focus = w
 	}
@@ -100,6 +123,10 @@ func (p *simulated) setRun(run *checker.Result) {
 	p.run, p.faults = run, make(map[faultKey]bool, len(run.Faults))
 	for _, f := range run.Faults {
 		p.faults[p.keyOf(f.Fault)] = true
+	}
+	p.verdicts = make(map[verdictKey]finding.Verdict, len(run.Outcomes))
+	for _, outcome := range slices.Backward(run.Outcomes) {
+		p.verdicts[verdictKey{p.index[outcome.Workload.Object], outcome.Scenario}] = outcome.Verdict
 	}
 }
 
@@ -121,10 +148,5 @@ func (p *simulated) keyOf(f fault.Fault) faultKey {
 
 // verdict returns how a scenario ends for the workload of an object, or nothing if it was not simulated.
 func (p *simulated) verdict(object int, name finding.Scenario) finding.Verdict {
-	for _, outcome := range p.run.Outcomes {
-		if outcome.Scenario == name && p.index[outcome.Workload.Object] == object {
-			return outcome.Verdict
-		}
-	}
-	return ""
+	return p.verdicts[verdictKey{object, name}]
 }

@@ -4,13 +4,15 @@
 // remedies for those constraints, and those that suit the scenario, starting with the one that keeps most of the
 // author's intent. To try a remedy, it edits a copy of the objects and the cluster and simulates the scenarios again.
 // The search runs on a subset of the objects, which is quick, and each fix is then verified once on all of them.
+//
+// A fix for what a chart renders is then turned into values, and checked again on what the chart renders with those.
 package fix
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
+	"github.com/speclint/speclint/internal/writeback"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
@@ -35,8 +37,17 @@ type Subject struct {
 	Policies func(ctx context.Context, w checker.Input, run *checker.Result, only []*manifest.Object) ([]fault.Fault, error)
 	// LossMatters is set if a lost node or zone can bring a warning or an error about, and not just a note.
 	LossMatters bool
+	// Scope, if set, says which files the fixes for a fault may edit.
+	Scope func(f fault.Fault) writeback.Scope
 	// Severity says how much a fault matters. placement is set for the checker's.
 	Severity func(f fault.Fault, placement *scenario.Fault) finding.Severity
+}
+
+func (s Subject) scopeOf(f fault.Fault) writeback.Scope {
+	if s.Scope == nil {
+		return writeback.Scope{}
+	}
+	return s.Scope(f)
 }
 
 // A Result holds the fixes for one fault, and the constraints that cause it.
@@ -55,80 +66,111 @@ type Result struct {
 // Find returns a Result for each of the given faults of s.Run. The work is bounded, so the faults that matter most
 // should come first.
 func Find(ctx context.Context, s Subject, faults []*scenario.Fault) ([]Result, error) {
-	whole := newFinder(ctx, s, &workLimit{})
+	whole := newFinder(ctx, s, newWorkLimit(s.Run))
 	results := make([]Result, len(faults))
+	var pending []pendingFix
 	for i, f := range faults {
-		if f.Workload == nil || f.Object == nil || f.Rule == fault.Undecided || f.Scenario == finding.Drain && isAdvisory(f.Fault) {
+		if !hasRemedies(f) {
 			continue
 		}
-		if whole.work.allow(s.Run, s.Severity(f.Fault, f)) {
-			results[i] = whole.problemOf(f).findFixes()
-		}
-		results[i].CutShort = whole.work.exhausted
-		if whole.work.err != nil {
-			return nil, whole.work.err
+		p := whole.problemOf(f)
+		p.defers = whole.large()
+		results[i] = p.findFixes()
+		for _, d := range p.deferred {
+			pending = append(pending, pendingFix{problem: p, result: i, edited: d})
 		}
 	}
-	return results, nil
+	failed := whole.verifyTogether(pending)
+	for i, f := range faults {
+		if failed[i] {
+			results[i] = whole.problemOf(f).findFixes()
+		}
+	}
+	return results, whole.work.err
+}
+
+// hasRemedies reports whether a fault is one that an edit could clear.
+func hasRemedies(f *scenario.Fault) bool {
+	return f.Workload != nil && f.Object != nil && f.Rule != fault.Undecided && (f.Scenario != finding.Drain || !isAdvisory(f.Fault))
 }
 
 // findFixes searches on a subset of the objects. If the other workloads turn out to matter, as they do where the nodes
 // are nearly full, it searches again on all objects.
 func (p *problem) findFixes() Result {
-	if e := p.subset(); e != nil {
-		if result := e.part.search(e.verify); !e.misleads {
-			return result
-		}
+	work := p.finder.work
+	if !work.allowFor(p.finder.subject.Severity(p.fault.Fault, p.fault)) {
+		return Result{CutShort: true}
 	}
-	return p.search(func(solved verified) (edited, bool) { return solved.edited, true })
+	var result Result
+	part := p.subset()
+	if part != nil {
+		result = part.part.search(p, part.verify)
+	}
+	if part == nil || part.misleads {
+		p.deferred = nil
+		result = p.search(p, func(solved verified) (edited, bool) { return solved.edited, true })
+	}
+	result.CutShort = work.exhausted
+	return result
 }
 
 // search tries the remedies in order. verify accepts or rejects each one that works, and returns all of the subject's
-// objects with its edits made.
-func (p *problem) search(verify func(verified) (edited, bool)) Result {
+// objects with its edits made. whole is the same problem among all of those.
+func (p *problem) search(whole *problem, verify func(verified) (edited, bool)) Result {
 	p.finder.work.trials, p.offered = 0, map[string]bool{}
 	remedies, blame := p.remedies()
+	inChart := isFromChart(p.fault.Workload.Object)
+	sortRemedies(remedies, inChart)
 	var found []verified
 	for _, r := range remedies {
-		if p.offered[r.topic] || len(found) >= mostFixes && r.rank >= found[mostFixes-1].rank {
+		best := orderOf(r.rank, inChart)
+		if p.offered[r.topic] || len(found) >= mostFixes && best >= found[mostFixes-1].order() || r.rank == drops && enough(found) {
 			continue
-		}
-		if r.rank == drops && enough(found) {
-			break
 		}
 		solved, ok := p.solve(r, mostFollowUps)
 		if ok {
 			solved.whole, ok = verify(solved)
 		}
 		if ok {
-			p.offered[r.topic], found = true, append(found, solved)
-			slices.SortStableFunc(found, func(a, b verified) int { return cmp.Compare(a.rank, b.rank) })
+			solved.topic, solved.writing = r.topic, whole.writeBack(solved.whole)
+			// A fix that the chart can express may yet be found on the same topic.
+			p.offered[r.topic] = !solved.writing.needsTemplate
+			found = withFix(found, solved)
 		}
 	}
 	result := Result{Blame: blame}
 	for i, solved := range found {
-		if i < mostFixes && (solved.rank < drops || !enough(found[:i])) {
-			result.Fixes, result.edited = append(result.Fixes, p.present(solved)), append(result.edited, solved.whole)
+		if len(result.Fixes) < mostFixes && (solved.rank != drops || !enough(found[:i])) {
+			result.Fixes, result.edited = append(result.Fixes, p.present(solved, whole)), append(result.edited, solved.writing.rendered)
 		}
 	}
 	return result
 }
 
-// enough reports whether there are enough good fixes that none is needed which gives up a constraint.
-func enough(best []verified) bool {
-	return len(best) >= leastFixes || len(best) > 0 && best[0].automatic
+// writeBack works out how the user would make an edit. If a chart renders something else with the values that it finds, that
+// must be a fix too.
+func (p *problem) writeBack(wanted edited) writing {
+	w := p.finder.writeBack(wanted, p.finder.subject.scopeOf(p.fault.Fault))
+	if !slices.Equal(w.rendered.objects, wanted.objects) && !p.isCleanAfter(func(edited) edited { return w.rendered }) {
+		return writing{needsTemplate: true, rendered: wanted}
+	}
+	return w
 }
 
 // present turns a verified candidate into the fix that is reported.
-func (p *problem) present(solved verified) finding.Fix {
-	fix := finding.Fix{Description: solved.text, Checked: true}
-	caveat := p.rolloutCaveat(solved.simulated)
-	if caveat != "" {
-		fix.Description += "; " + caveat
+func (p *problem) present(solved verified, whole *problem) finding.Fix {
+	fix := solved.asFix()
+	if caveat := p.rolloutCaveat(solved, whole); caveat != "" {
+		fix.Description, fix.Automatic = fix.Description+"; "+caveat, false
 	}
-	fix.Edits = editsBetween(p.finder.original.edited, solved.edited)
-	fix.Automatic = len(fix.Edits) > 0 && solved.automatic && caveat == ""
 	return fix
+}
+
+func (v verified) asFix() finding.Fix {
+	return finding.Fix{
+		Description: v.writing.describe(v.candidate), Checked: true,
+		Edits: v.writing.edits, Automatic: v.automatic && len(v.writing.edits) > 0,
+	}
 }
 
 // isAdvisory reports whether a fault is only advice, such as a note on emptyDir, and not the failure of a scenario.

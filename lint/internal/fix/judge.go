@@ -87,8 +87,9 @@ func (p *problem) objectsToJudge(after *simulated, related []*manifest.Object) [
 		return related
 	}
 	var objects []*manifest.Object
+	original := p.finder.original.objects
 	for i, object := range after.objects {
-		if object != nil && (object != p.finder.original.objects[i] || i == p.workloadIndex()) {
+		if object != nil && (i >= len(original) || object != original[i] || i == p.workloadIndex()) {
 			objects = append(objects, object)
 		}
 	}

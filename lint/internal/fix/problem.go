@@ -32,6 +32,9 @@ type problem struct {
 	clusterAsSeen *cluster.Cluster
 	// before and after, if set, are made before and after each edit that clears tests.
 	before, after edit
+	// defers is set if self-contained fixes are to be verified later, together with those of other faults. deferred has them.
+	defers   bool
+	deferred []edited
 }
 
 // problemOf returns the problem of one of the subject's faults. Node and zone losses cost most to simulate, so they are
@@ -52,6 +55,9 @@ type verified struct {
 	*simulated
 	// whole has all of the subject's objects with the edits made, including those that a subset leaves out.
 	whole edited
+	// topic is that of its remedy, and writing says how the user would make it.
+	topic   string
+	writing writing
 }
 
 // remedies returns all that is worth trying, the best first, and the constraints that are to blame.
@@ -84,7 +90,7 @@ func (p *problem) solve(r remedy, followUps int) (verified, bool) {
 		newFault, clean := p.judge(after, nil)
 		if clean {
 			if first != nil && first.size != "" && first.size != proposed.size {
-				proposed.text += fmt.Sprintf(" (with %s, %s)", first.size, consequence(firstNew))
+				proposed = proposed.noting(fmt.Sprintf("with %s, %s", first.size, consequence(firstNew)))
 			}
 			return verified{candidate: proposed, simulated: after}, true
 		}

@@ -21,6 +21,7 @@ const (
 	grows                // leaves the manifest alone, at the price of a larger cluster or quota
 	loosens              // keeps a weaker form of the constraint
 	drops                // gives up a constraint, or replicas
+	shares               // lets the members of a StatefulSet share a node, so that one lost node may cost its quorum
 )
 
 // A candidate is one concrete change that may clear a fault, such as "set maxUnavailable: 1". It has not been checked
@@ -33,10 +34,21 @@ type candidate struct {
 	automatic bool
 	// size is the number in text, for a remedy that comes in sizes.
 	size string
+	// note is the remarks in brackets that text has. onlySets is true if the rest of text only names fields and their values.
+	note     string
+	onlySets bool
 }
 
 func propose(r rank, e edit, format string, args ...any) candidate {
-	return candidate{text: fmt.Sprintf(format, args...), rank: r, edit: e}
+	text := fmt.Sprintf(format, args...)
+	return candidate{text: text, rank: r, edit: e, onlySets: strings.HasPrefix(text, "set ")}
+}
+
+// noting adds a remark in brackets.
+func (p candidate) noting(remark string) candidate {
+	p.text += " (" + remark + ")"
+	p.note += " (" + remark + ")"
+	return p
 }
 
 func (p candidate) automaticIf(safe bool) candidate {
@@ -68,6 +80,7 @@ func both(first, second candidate) candidate {
 	return candidate{
 		text: first.text + ", and " + second.text, rank: max(first.rank, second.rank),
 		edit: inOrder(first.edit, second.edit), automatic: first.automatic && second.automatic,
+		note: first.note + second.note, onlySets: first.onlySets && second.onlySets,
 	}
 }
 

@@ -1,11 +1,12 @@
 package fix
 
 import (
-	"cmp"
 	"reflect"
+	"slices"
 
 	appsv1 "k8s.io/api/apps/v1"
 
+	"github.com/speclint/speclint/internal/writeback"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
@@ -17,9 +18,9 @@ func (p *problem) strategyRemedies() []remedy {
 	}
 	var candidates []candidate
 	for _, s := range p.strategies() {
-		s.text = "set " + s.text
+		s.text, s.onlySets = "set "+s.text, true
 		if s.rank == loosens || p.fault.Workload.Replicas == 1 {
-			s.text += " (no replica then runs during a rollout)"
+			s = s.noting("no replica then runs during a rollout")
 		}
 		candidates = append(candidates, s)
 	}
@@ -50,15 +51,17 @@ func (p *problem) strategies() []candidate {
 
 // rolloutCaveat simulates the rollout that would bring a fix in, from the pods that run now. If that would hang, though later
 // rollouts would not, it says so, and what to do.
-func (p *problem) rolloutCaveat(fixed *simulated) string {
+func (p *problem) rolloutCaveat(solved verified, whole *problem) string {
+	fixed := solved.simulated
 	object := p.workloadIndex()
 	w := fixed.workloadAt(object)
-	if reflect.DeepEqual(w.Pod.Spec, p.fault.Workload.Pod.Spec) && p.finder.subject.Previous == nil ||
+	// With a previous revision, that rollout is among the scenarios that the fix has been checked by.
+	if p.finder.subject.Previous != nil || reflect.DeepEqual(w.Pod.Spec, p.fault.Workload.Pod.Spec) ||
 		p.noneRuns() || fixed.verdict(object, finding.Rollout) != finding.Holds {
 		return ""
 	}
 	hangs := func(d edited) bool {
-		opts := scenario.Options{Only: []finding.Scenario{finding.Rollout}, Previous: cmp.Or(p.finder.subject.Previous, p.current.run.Set)}
+		opts := scenario.Options{Only: []finding.Scenario{finding.Rollout}, Previous: p.current.run.Set}
 		after := p.finder.simulate(d, object, opts, true)
 		return after == nil || after.verdict(object, finding.Rollout) == finding.Always ||
 			after.verdict(object, finding.Rollout) == finding.Possible
@@ -71,7 +74,13 @@ func (p *problem) rolloutCaveat(fixed *simulated) string {
 		warning = "running pods keep their anti-affinity and can hang this change, so "
 	}
 	for _, strategy := range p.strategies() {
-		if !hangs(strategy.edit(fixed.edited)) {
+		if hangs(strategy.edit(fixed.edited)) {
+			continue
+		}
+		switch w := whole.finder.writeBack(whole.strategyEdit(strategy.text), writeback.Scope{}); {
+		case len(w.settings) > 0:
+			return warning + "roll it out once with " + w.settings[0]
+		case !w.needsTemplate || solved.writing.needsTemplate:
 			return warning + "roll it out once with " + strategy.text
 		}
 	}
@@ -80,5 +89,11 @@ func (p *problem) rolloutCaveat(fixed *simulated) string {
 
 // noneRuns reports whether the workload, as it stands, has no pod that could be in the way of a new revision.
 func (p *problem) noneRuns() bool {
-	return p.finder.subject.Previous == nil && p.fault.Scenario == finding.Install && p.fault.Fit != nil && *p.fault.Fit == 0
+	return p.fault.Scenario == finding.Install && p.fault.Fit != nil && *p.fault.Fit == 0
+}
+
+// strategyEdit returns the subject's objects with the strategy that has the given text.
+func (p *problem) strategyEdit(text string) edited {
+	strategies := p.strategies()
+	return strategies[slices.IndexFunc(strategies, func(c candidate) bool { return c.text == text })].edit(p.current.edited)
 }

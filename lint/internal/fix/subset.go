@@ -89,9 +89,13 @@ func selects(w, other *workload.Workload) bool {
 
 // verify makes a candidate's edits in all of the subject's objects, and simulates and judges the result.
 func (e *subset) verify(solved verified) (edited, bool) {
-	d := edited{slices.Clone(e.whole.current.objects), solved.cluster}
+	d := edited{objects: slices.Clone(e.whole.current.objects), cluster: solved.cluster}
 	for i, object := range solved.objects {
 		d.objects[e.indices[i]] = object
+	}
+	if e.whole.defers && e.whole.isSelfContained(d) {
+		e.whole.deferred = append(e.whole.deferred, d)
+		return d, true
 	}
 	after := e.whole.confirm(func(edited) edited { return d })
 	if after == nil {

@@ -10,9 +10,13 @@ import (
 
 // Work is counted in units of about one step of the checker's search, so that what gets a fix does not depend on the machine.
 const (
-	// A subject's errors and warnings get baseWork, which takes about a second. They also get wholeSimulations times
-	// the cost of simulating the subject itself, but at most twice baseWork. Its notes get noteWork.
-	baseWork, wholeSimulations, noteWork = 3_000_000, 3, 1_000_000
+	// A subject's errors and warnings share baseWork, which takes about a second, and each adds findingWork to that.
+	// Its notes share noteWork.
+	baseWork, findingWork, noteWork = 3_000_000, 100_000, 1_000_000
+	// They also get wholeSimulations times the cost of simulating the subject itself, but at most twice baseWork.
+	wholeSimulations = 3
+	// perRender is what it takes to render one template of a chart again.
+	perRender = 3000
 	// What it takes to admit an object, to run the rules on one, to simulate a workload, and to lay out a node or a pod.
 	perObject, perJudged, perWorkload, perPod = 100, 1000, 400, 4
 	// mostTrials bounds the simulations that are run for one finding.
@@ -22,7 +26,9 @@ const (
 // A workLimit keeps the search for a subject's fixes within bounds.
 type workLimit struct {
 	spent, allowed int
-	onNotes        bool
+	// wholeCost is what it took to simulate the whole subject.
+	wholeCost int
+	onNotes   bool
 	// exhausted is set once a simulation has been refused for want of work.
 	exhausted bool
 	// trials counts the simulations for the present finding.
@@ -31,16 +37,21 @@ type workLimit struct {
 	err error
 }
 
-// allow sets the bound for the next finding, and reports whether that leaves enough to verify a fix on the whole run.
-func (m *workLimit) allow(whole *checker.Result, severity finding.Severity) bool {
-	cost := workOf(whole) + whole.Steps
-	if severity.AtLeast(finding.Warning) {
-		m.allowed = baseWork + min(wholeSimulations*cost, 2*baseWork)
-	} else if !m.onNotes {
+func newWorkLimit(whole *checker.Result) *workLimit {
+	return &workLimit{wholeCost: workOf(whole) + whole.Steps}
+}
+
+// allowFor sets the bound for the next finding, and reports whether any work is left for it.
+func (m *workLimit) allowFor(severity finding.Severity) bool {
+	switch {
+	case severity.AtLeast(finding.Warning):
+		m.allowed = max(m.allowed, baseWork+min(wholeSimulations*m.wholeCost, 2*baseWork)) + findingWork
+	case !m.onNotes:
 		m.allowed, m.onNotes = m.spent+noteWork, true
 	}
-	m.exhausted = m.spent+cost > m.allowed
-	return !m.exhausted
+	// An error or a warning may overdraw the allowance, so that the first findings of a very large subject get their fixes.
+	m.trials, m.exhausted = 0, m.spent > m.allowed || m.onNotes && m.spent+m.wholeCost > m.allowed
+	return !m.exhausted && m.err == nil
 }
 
 // mayTry counts a trial, unless there have been enough.

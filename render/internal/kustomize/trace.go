@@ -15,6 +15,7 @@ import (
 // A tracer finds what set each field of one built object.
 type tracer struct {
 	base, built *manifest.Object
+	overlay     overlay
 	// history is played when it is first needed.
 	history func() history
 }
@@ -28,7 +29,12 @@ type history struct {
 func (h history) last() *yaml.Node { return h.objects[len(h.steps)] }
 
 func newTracer(base *manifest.Object, in *instance, built *manifest.Object) *tracer {
-	return &tracer{base: base, built: built, history: sync.OnceValue(func() history { return play(outline(base), stepsFrom(in)) })}
+	root := in
+	for root.parent != nil {
+		root = root.parent
+	}
+	played := sync.OnceValue(func() history { return play(outline(base), stepsFrom(in)) })
+	return &tracer{base: base, built: built, overlay: overlay{root.Kustomization}, history: played}
 }
 
 // outline returns an object's content, less the part of a CustomResourceDefinition that holds its schemas.

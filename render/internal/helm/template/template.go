@@ -43,6 +43,8 @@ type Program struct {
 	templates map[string]template
 	// files are in the order in which Helm parses and runs them: the deepest first, so that a parent's definitions win.
 	files []file
+	// listsReads has each run list the values keys that it reads.
+	listsReads bool
 }
 
 // A file is a template file, under the name that Helm gives it.
@@ -102,7 +104,8 @@ type Result struct {
 // A file whose error tolerate accepts is left out, and the run goes on. tolerate may be nil.
 func (p *Program) Run(ctx context.Context, release Release, values map[string]any, budget *Budget,
 	tolerate func(name string, err *Error) bool) (Result, error) {
-	r := &run{ctx: ctx, Recorder: &trace.Recorder{}, budget: budget, templates: p.templates, scopes: map[*Chart]trace.Value{}}
+	recorder := &trace.Recorder{ListsReads: p.listsReads}
+	r := &run{ctx: ctx, Recorder: recorder, budget: budget, templates: p.templates, scopes: map[*Chart]trace.Value{}}
 	r.enterChart(p.chart, release.builtins(), values, nil)
 	result := Result{Recorder: r.Recorder}
 	for _, f := range p.files {

@@ -40,6 +40,9 @@ const maxLinks = 1 << 20
 
 // A Recorder links the values of one render to their origins.
 type Recorder struct {
+	// ListsReads keeps each read of a field in reads, for KeysRead.
+	ListsReads bool
+	reads      []Value
 	// clock counts links. It orders reads and writes, since templates can change the maps that they share.
 	clock  int
 	writes map[slot][]write
@@ -77,7 +80,11 @@ func (r *Recorder) Literal(data any, at Pos) Value { return r.link(data, literal
 
 // Field returns data, which was read from of by following keys.
 func (r *Recorder) Field(data any, of Value, keys []string, at Pos) Value {
-	return r.link(data, &field{of, keys, at, r.clock})
+	read := r.link(data, &field{of, keys, at, r.clock})
+	if r.ListsReads && len(r.reads) < maxReads {
+		r.reads = append(r.reads, read)
+	}
+	return read
 }
 
 // Call returns data, which a function made from args. It keeps args.

@@ -1,4 +1,4 @@
-package fix
+package writeback
 
 import (
 	"cmp"
@@ -12,34 +12,26 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// editsBetween returns the edits of source files that turn one copy into another, or none if plain edits cannot.
-// An inventory describes the cluster, and to edit it would not change that.
-func editsBetween(from, to edited) []manifest.Edit {
-	if from.cluster != to.cluster || slices.Contains(to.objects, nil) {
-		return nil
-	}
+// Edits returns the edits that turn what a tracer traces from one content into another. It reports false if plain edits cannot.
+func Edits(tracer manifest.Tracer, from, to *yaml.Node) ([]manifest.Edit, bool) {
 	var edits []manifest.Edit
-	for i, object := range from.objects {
-		if object == to.objects[i] {
-			continue
+	for _, d := range Differences(nil, from, to) {
+		var value any
+		if d.Value != nil {
+			value = json.RawMessage(yamlfile.AppendJSON(nil, d.Value))
 		}
-		for _, d := range differences(nil, object.Node(), to.objects[i].Node()) {
-			var value any
-			if d.value != nil {
-				value = json.RawMessage(yamlfile.AppendJSON(nil, d.value))
-			}
-			more, ok := object.Edit(d.path, value)
-			if !ok {
-				return nil
-			}
-			edits = append(edits, more...)
+		more, ok := tracer.Edit(d.Path, value)
+		if !ok {
+			return nil, false
 		}
+		edits = append(edits, more...)
 	}
-	return disjoint(edits)
+	apart := Disjoint(edits)
+	return apart, len(apart) > 0 || len(edits) == 0
 }
 
-// disjoint returns edits in order, or none if they overlap.
-func disjoint(edits []manifest.Edit) []manifest.Edit {
+// Disjoint returns edits in order, or none if they overlap.
+func Disjoint(edits []manifest.Edit) []manifest.Edit {
 	slices.SortStableFunc(edits, func(a, b manifest.Edit) int {
 		return cmp.Or(cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Column, b.Column),
 			cmp.Compare(a.EndLine, b.EndLine), cmp.Compare(a.EndColumn, b.EndColumn))
@@ -66,16 +58,16 @@ func overlaps(first, next manifest.Edit) bool {
 	return first.File == next.File && cmp.Or(cmp.Compare(first.EndLine, next.Line), cmp.Compare(first.EndColumn, next.Column)) > 0
 }
 
-// A difference is a field to set, or with no value to remove.
-type difference struct {
-	path  manifest.Path
-	value *yaml.Node
+// A Difference is a field to set, or with no value to remove.
+type Difference struct {
+	Path  manifest.Path
+	Value *yaml.Node
 }
 
-// differences returns the smallest fields that differ. Each is turned into an edit without regard to the others, so a
+// Differences returns the smallest fields that differ. Each is turned into an edit without regard to the others, so a
 // collection is replaced whole where two of those would get in each other's way.
-func differences(path manifest.Path, from, to *yaml.Node) []difference {
-	whole := []difference{{path, to}}
+func Differences(path manifest.Path, from, to *yaml.Node) []Difference {
+	whole := []Difference{{path, to}}
 	switch {
 	case from != nil && to != nil && yamlfile.Equal(from, to):
 		return nil
@@ -84,7 +76,7 @@ func differences(path manifest.Path, from, to *yaml.Node) []difference {
 	case from.Kind == yaml.SequenceNode:
 		return listDifferences(path, from, to)
 	}
-	var found []difference
+	var found []Difference
 	kept, reshaped := 0, 0
 	for key, value := range yamlfile.Fields(from) {
 		next := yamlfile.Lookup(to, key.Value)
@@ -96,12 +88,12 @@ func differences(path manifest.Path, from, to *yaml.Node) []difference {
 		default:
 			reshaped++
 		}
-		found = append(found, differences(path.Field(key.Value), value, next)...)
+		found = append(found, Differences(path.Field(key.Value), value, next)...)
 	}
 	for key, value := range yamlfile.Fields(to) {
 		if yamlfile.Lookup(from, key.Value) == nil && !yamlfile.IsNull(value) {
 			reshaped++
-			found = append(found, difference{path.Field(key.Value), value})
+			found = append(found, Difference{path.Field(key.Value), value})
 		}
 	}
 	if reshaped > 1 && (kept == 0 || from.Style&yaml.FlowStyle != 0) {
@@ -110,26 +102,26 @@ func differences(path manifest.Path, from, to *yaml.Node) []difference {
 	return found
 }
 
-func listDifferences(path manifest.Path, from, to *yaml.Node) []difference {
+func listDifferences(path manifest.Path, from, to *yaml.Node) []Difference {
 	same := 0
 	for same < min(len(from.Content), len(to.Content)) && yamlfile.Equal(from.Content[same], to.Content[same]) {
 		same++
 	}
 	switch len(to.Content) - len(from.Content) {
 	case 0:
-		var found []difference
+		var found []Difference
 		for i := range from.Content {
-			found = append(found, differences(path.Index(i), from.Content[i], to.Content[i])...)
+			found = append(found, Differences(path.Index(i), from.Content[i], to.Content[i])...)
 		}
 		return found
 	case 1:
 		if same == len(from.Content) {
-			return []difference{{path.Index(same), to.Content[same]}}
+			return []Difference{{path.Index(same), to.Content[same]}}
 		}
 	case -1:
 		if slices.EqualFunc(from.Content[same+1:], to.Content[same:], yamlfile.Equal) {
-			return []difference{{path.Index(same), nil}}
+			return []Difference{{path.Index(same), nil}}
 		}
 	}
-	return []difference{{path, to}}
+	return []Difference{{path, to}}
 }
