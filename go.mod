@@ -9,6 +9,7 @@ require (
 	github.com/bmatcuk/doublestar/v4 v4.10.7
 	github.com/dlclark/regexp2 v1.11.0
 	github.com/go-git/go-billy/v5 v5.9.2
+	github.com/fluxcd/pkg/envsubst v1.5.0
 	github.com/go-git/go-git/v5 v5.19.5
 	github.com/gobwas/glob v1.1.0
 	github.com/joshdk/go-junit v1.0.0
