@@ -177,7 +177,7 @@ func (l *linter) addFault(r *result, f foundFault) {
 }
 
 func (l *linter) addProblem(r *result, unit *manifest.Unit, problem manifest.Problem) {
-	f := foundFault{Fault: fault.Fault{Rule: problem.Rule, Message: problem.Message}}
+	f := foundFault{Fault: fault.Fault{Rule: problem.Rule, Message: problem.Message}, formerMessage: problem.FormerMessage}
 	f.Severity = l.severity(f, false)
 	if problem.Warning && f.Severity == finding.Error {
 		f.Severity = finding.Warning

@@ -32,6 +32,8 @@ type foundFault struct {
 	fault.Fault
 	// simulated is set if a scenario found the fault. It has the workload, the scenario and what a fix needs to know.
 	simulated *scenario.Fault
+	// formerMessage, if it is set, goes into the fingerprint in place of the message, which has been reworded.
+	formerMessage string
 }
 
 // A place is a cause that has been traced.

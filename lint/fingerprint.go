@@ -77,7 +77,7 @@ func (e *entry) identityDetail() string {
 		parts = append(parts, byName(causes[0].Object.Node(), causes[0].Path)...)
 	default:
 		// A message may quote a line number.
-		parts = append(parts, strings.Join(strings.FieldsFunc(e.fault.Message, unicode.IsDigit), ""))
+		parts = append(parts, strings.Join(strings.FieldsFunc(cmp.Or(e.fault.formerMessage, e.fault.Message), unicode.IsDigit), ""))
 	}
 	return strings.Join(parts, "\x00")
 }

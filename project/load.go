@@ -260,7 +260,7 @@ func (l *loader) home() string {
 func (l *loader) renderOptions(r config.Rendering, inventory *lint.Inventory) render.Options {
 	opts := l.config.RenderOptions(l.dir, r.Under(l.rendering))
 	opts.Stdin, opts.Overlay = l.project.files.stdinFromStart(), l.project.files.overlay()
-	opts.Progress = l.project.opts.startStage("rendering")
+	opts.Cache, opts.Progress = l.project.cache, l.project.opts.startStage("rendering")
 	if inventory != nil {
 		opts.KubeVersion = cmp.Or(opts.KubeVersion, inventory.Kubernetes())
 	}

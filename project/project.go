@@ -1,8 +1,9 @@
 // Package project checks a repository as the speclint command does: by its .speclint.yaml, with its targets, inventories,
 // policies, ignores and baseline.
 //
-// Open reads the configuration. Render, Lint, Plan, Needs and Fix then return data. Nothing here prints, and only
-// WriteBaseline changes a file. An error about an option names the command's flag for that option.
+// Open reads the configuration. Render, Lint, Plan, Needs and Fix then return data. Nothing here prints, only Pull opens a
+// connection, and only it and WriteBaseline change a file.
+// An error about an option names the command's flag for that option.
 package project
 
 import (
@@ -13,9 +14,11 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/lint"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/project/internal/config"
+	"github.com/speclint/speclint/render"
 )
 
 // Options choose what to check, and add to the configuration as the command's flags do. The zero value checks all that the
@@ -29,6 +32,8 @@ type Options struct {
 	Targets []string
 	// ConfigFile is read in place of the nearest .speclint.yaml.
 	ConfigFile string
+	// CacheDir holds what Pull has fetched. The default is speclint's folder in the user's cache directory.
+	CacheDir string
 
 	// Inventory replaces every inventory in the configuration. "-" is Stdin.
 	Inventory []string
@@ -62,6 +67,7 @@ type Project struct {
 	overrides   config.Overrides
 	config      *config.Config
 	inventories inventoryCache
+	cache       *render.Cache
 
 	// sources has the files that renderings have read, and testedPolicies the directories that TestPolicies has.
 	sources        map[string]bool
@@ -87,6 +93,13 @@ func Open(dir string, opts Options) (*Project, error) {
 		inventories: inventoryCache{}, sources: map[string]bool{},
 	}
 	p.config, err = p.overrides.Load(files.dir, cmp.Or(files.name(opts.ConfigFile), config.Find(files.dir, files.root)))
+	if err != nil {
+		return nil, err
+	}
+	if opts.CacheDir != "" {
+		opts.CacheDir = repo.Absolute(files.dir, opts.CacheDir)
+	}
+	p.cache, err = render.OpenCache(opts.CacheDir)
 	if err != nil {
 		return nil, err
 	}

@@ -56,6 +56,10 @@ func commands() []command {
 		flags:    []flagGroup{inventoryFlag, renderFlags, configFlags},
 		examples: []string{"speclint render charts/shop --set replicaCount=3"},
 	}, {
+		name: "pull", operands: "[PATH...]", summary: "fetch the remote charts and bases that a lint lacks", most: anyNumber, run: runPull,
+		flags:    []flagGroup{pullFlags, inventoryFlag, renderFlags, configFlags},
+		examples: []string{"speclint pull && speclint", "speclint pull --list --format json", "speclint pull --since origin/main"},
+	}, {
 		name: "rules", summary: "list the rules, and which are on", run: runRules,
 		flags:    []flagGroup{ruleFlags, listingFlags, configFlags},
 		examples: []string{"speclint rules --preset security"},

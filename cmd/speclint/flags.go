@@ -19,6 +19,7 @@ import (
 type flags struct {
 	// project has the flags that choose what to check, and those that add to the configuration.
 	project project.Options
+	pull    project.PullOptions
 
 	outputs       outputs
 	colour        string
@@ -41,6 +42,7 @@ func (c command) flagSet(f *flags) *pflag.FlagSet {
 	for _, group := range c.flags {
 		group(set, f)
 	}
+	set.StringVar(&f.project.CacheDir, "cache-dir", "", "`DIR`: where pulled charts and bases are kept")
 	return set
 }
 

@@ -320,7 +320,7 @@ func TestDependencies(t *testing.T) {
 			name: "an absent library", files: needs(remote).with(named(`{{ include "db.name" . }}`)),
 			want: leftOut + "…\n" + `render-failed shop/templates/a.yaml:4:12: template "db.name" is not defined, and the ` +
 				`library chart "db" is not at hand; run ` +
-				"`helm dependency build`… < shop/Chart.yaml:5:10" + unchecked,
+				"`speclint pull` < shop/Chart.yaml:5:10" + unchecked,
 		},
 		{
 			name: "aliases, conditions and tags",
