@@ -12,6 +12,7 @@ import (
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/policy"
+	"github.com/speclint/speclint/lint/internal/release"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/upgrade"
 	"github.com/speclint/speclint/lint/internal/validate/custom"
@@ -72,6 +73,7 @@ func (l *linter) check(ctx context.Context, j *job, before *result) (*result, er
 	}
 	if len(j.input.Objects) > 0 {
 		l.addCustomResources(ctx, r)
+		l.addReleaseFaults(r)
 		if err := l.place(ctx, r, before); err != nil {
 			return nil, err
 		}
@@ -177,6 +179,13 @@ func (l *linter) addFault(r *result, f foundFault) {
 }
 
 func (l *linter) addProblem(r *result, unit *manifest.Unit, problem manifest.Problem) {
+	if problem.Rule == manifest.ReleaseTooLarge {
+		var applies bool
+		problem, applies = release.SizeProblem(unit, r.together, problem)
+		if !applies {
+			return
+		}
+	}
 	f := foundFault{Fault: fault.Fault{Rule: problem.Rule, Message: problem.Message}, formerMessage: problem.FormerMessage}
 	f.Severity = l.severity(f, false)
 	if problem.Warning && f.Severity == finding.Error {

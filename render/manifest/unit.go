@@ -61,6 +61,7 @@ const (
 	RenderFailed      = "render-failed"
 	MissingDependency = "missing-dependency"
 	DuplicateKey      = "duplicate-key"
+	ReleaseTooLarge   = "release-too-large"
 	UnusedValue       = "unused-value"
 )
 

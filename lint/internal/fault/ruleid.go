@@ -13,6 +13,10 @@ const (
 	// NotChecked says which workloads were left unchecked, wholly or in part, and why.
 	NotChecked = "not-checked"
 
+	// From how releases are put together.
+	HookOrder         = "hook-order"
+	OwnershipConflict = "ownership-conflict"
+
 	// From the scenarios.
 	Unschedulable    = "unschedulable"
 	RolloutDeadlock  = "rollout-deadlock"
@@ -33,8 +37,9 @@ const (
 	TransientTaint      = "transient-taint"
 
 	// From running policies.
-	PolicyFailed = "policy-failed"
-	PolicyNotRun = "policy-not-run"
+	AdmissionDenied = "admission-denied"
+	PolicyFailed    = "policy-failed"
+	PolicyNotRun    = "policy-not-run"
 
 	// From the linter itself.
 	InternalError = "internal-error"

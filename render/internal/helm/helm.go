@@ -106,6 +106,7 @@ func (r *rendering) render(ctx context.Context) error {
 	if err := r.addObjects(result); err != nil {
 		return err
 	}
+	r.noteReleaseSize(result)
 	return r.noteUnusedValues(ctx, result)
 }
 

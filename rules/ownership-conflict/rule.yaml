@@ -1,0 +1,4 @@
+title: One object is made twice
+custom:
+  category: admission
+  severity: warning

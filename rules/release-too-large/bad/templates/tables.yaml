@@ -1,0 +1,12 @@
+{{- range $table := until 16 }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: digests-{{ $table }}
+data:
+  table: |
+    {{- range $row := until 1500 }}
+    {{ printf "%d/%d" $table $row | sha256sum }}
+    {{- end }}
+{{- end }}
