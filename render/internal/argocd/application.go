@@ -20,10 +20,12 @@ type application struct {
 	*deploy.Release
 	spec    tracing.Value
 	sources []tracing.Value
+	// variant is the environment that the Application is named for, if it is an app of apps.
+	variant string
 }
 
 // declareApplication adds a part to a release for each of an Application's sources.
-func declareApplication(release *deploy.Release, object tracing.Value, clusters []cluster) {
+func declareApplication(release *deploy.Release, object tracing.Value, clusters []cluster) *application {
 	a := &application{Release: release, spec: object.Field("spec")}
 	a.To = destinationOf(a.spec.Field("destination"), clusters)
 	a.Replaces = slices.ContainsFunc(a.spec.Items("syncPolicy", "syncOptions"), func(option tracing.Value) bool {
@@ -37,11 +39,12 @@ func declareApplication(release *deploy.Release, object tracing.Value, clusters 
 	}
 	if a.sources[0].IsNull() {
 		a.Skip("it has no source")
-		return
+		return a
 	}
 	for _, source := range a.sources {
 		a.addSource(source)
 	}
+	return a
 }
 
 func (a *application) namespace() string { return a.spec.Text("destination", "namespace") }

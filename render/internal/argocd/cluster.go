@@ -3,10 +3,12 @@ package argocd
 import (
 	"cmp"
 	"encoding/base64"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/speclint/speclint/render/internal/deploy"
+	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/tracing"
 )
 
@@ -16,11 +18,36 @@ const secretTypeLabel = "argocd.argoproj.io/secret-type"
 // A cluster is one that Argo CD knows: from a Secret that the root deploys, or from a target.
 type cluster struct {
 	name, server, project string
-	// secret is the cluster's Secret. For a target it holds only labels, and has no tracer.
+	// secret is the cluster's Secret, if it has one, and file holds it.
 	secret tracing.Value
-	// labels are those of a target.
+	file   string
+	// labels are those of a target. They count beside the Secret's.
 	labels map[string]string
 }
+
+func localCluster() cluster {
+	return cluster{name: deploy.InClusterName, server: deploy.InClusterServer}
+}
+
+// isLocal reports whether the cluster is the one that Argo CD runs in.
+func (c cluster) isLocal() bool { return strings.HasPrefix(c.server, deploy.InClusterServer) }
+
+func (c cluster) allLabels() map[string]tracing.Value {
+	labels := map[string]tracing.Value{secretTypeLabel: computed("cluster")}
+	for key, value := range c.labels {
+		labels[key] = computed(value)
+	}
+	maps.Insert(labels, c.secret.Field("metadata", "labels").Fields())
+	return labels
+}
+
+// placeholderServer returns a server for a cluster whose own is not known. A template may pass it on to a destination, from which
+// the cluster is then found again.
+func placeholderServer(name string) string {
+	return "https://" + template.NormalizeName(name) + placeholderDomain
+}
+
+const placeholderDomain = ".cluster.invalid"
 
 // knownClusters returns the clusters of the Secrets that go to the same cluster as a host, and then the user's targets.
 func knownClusters(host *deploy.Host) []cluster {
@@ -31,7 +58,7 @@ func knownClusters(host *deploy.Host) []cluster {
 		}
 		secret := tracing.OfObject(found.Object)
 		c := cluster{name: secretText(secret, "name"), server: secretText(secret, "server"), project: secretText(secret, "project")}
-		c.secret, c.name = secret, cmp.Or(c.name, c.server, found.Name)
+		c.secret, c.file, c.name = secret, found.File, cmp.Or(c.name, c.server, found.Name)
 		if !slices.ContainsFunc(clusters, func(other cluster) bool { return other.name == c.name }) {
 			clusters = append(clusters, c)
 		}
@@ -47,8 +74,10 @@ func knownClusters(host *deploy.Host) []cluster {
 				c.server = match
 			}
 		}
-		// A template may pass the server on to a destination, from which the cluster must be found again.
-		c.server = cmp.Or(c.server, "https://"+normalizeName(c.name)+".cluster.invalid")
+		if c.server == "" && target.Fits(deploy.InClusterName) {
+			c.server = deploy.InClusterServer
+		}
+		c.server = cmp.Or(c.server, placeholderServer(c.name))
 		clusters = append(clusters, c)
 	}
 	return clusters
@@ -83,7 +112,7 @@ func destinationOf(destination tracing.Value, clusters []cluster) deploy.Destina
 		return deploy.Destination{}
 	case name == deploy.InClusterName || strings.HasPrefix(server, deploy.InClusterServer):
 		return deploy.Destination{Aliases: []string{deploy.InClusterName, deploy.InClusterServer, cmp.Or(name, deploy.InClusterName)}}
-	case name == "" || server == "" || strings.HasSuffix(server, ".cluster.invalid"):
+	case name == "" || server == "" || strings.HasSuffix(server, placeholderDomain):
 		return deploy.Destination{Name: cmp.Or(name, server)}
 	}
 	return deploy.Destination{Name: name, Aliases: []string{server}}
@@ -91,15 +120,3 @@ func destinationOf(destination tracing.Value, clusters []cluster) deploy.Destina
 
 // unknownCluster is the name of the cluster that stands for all that a cluster generator might find.
 const unknownCluster = "unknown-cluster"
-
-// normalizeName makes a DNS subdomain of a name, as the parameters called nameNormalized and basenameNormalized are.
-func normalizeName(name string) string {
-	const longest = 253
-	normal := strings.Map(func(r rune) rune {
-		if r >= 'a' && r <= 'z' || r >= '0' && r <= '9' || r == '.' {
-			return r
-		}
-		return '-'
-	}, strings.ToLower(name))
-	return strings.Trim(normal[:min(len(normal), longest)], "-.")
-}

@@ -113,6 +113,7 @@ func (a *application) addKustomization(source tracing.Value, checkout deploy.Che
 	if !overrides.IsNull() {
 		part.Overrides = []tracing.Value{overrides}
 	}
+	a.noteVariant(part)
 }
 
 func (a *application) withCommonMetadata(overrides, source tracing.Value) tracing.Value {

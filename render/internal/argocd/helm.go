@@ -58,6 +58,7 @@ func (a *application) configureChart(part *deploy.Part, source tracing.Value, ch
 	a.addParameters(part, source, values.AsString)
 	a.addFileParameters(part, source, checkout)
 	part.Finish = withoutTests
+	a.noteVariant(part)
 }
 
 // withoutTests drops Helm's test hooks, which Argo CD never runs.

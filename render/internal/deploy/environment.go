@@ -119,7 +119,7 @@ func (root *Root) shares(paths []string) []*share {
 	var shares []*share
 	byCluster := map[clusterKey]*share{}
 	for _, release := range root.liveReleases() {
-		isSilent := release.Generator && len(release.Log.Problems)+len(release.Log.Skips) == 0
+		isSilent := release.Generator && release.isChecked()
 		if isSilent || !root.Wanted && !release.reads(paths) {
 			continue
 		}

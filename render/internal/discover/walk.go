@@ -175,11 +175,15 @@ func isFixtures(dir string, siblings []fs.DirEntry) bool {
 	return false
 }
 
+// IsOverlaysDir reports whether a directory's name says that it holds a directory for each environment.
+func IsOverlaysDir(dir string) bool {
+	return slices.Contains([]string{"overlays", "overlay", "envs", "env", "environments", "clusters", "stages"}, filepath.Base(dir))
+}
+
 // isEnvironment tells overlays/test from a directory of tests.
 func isEnvironment(dir string, siblings []fs.DirEntry) bool {
-	parents := []string{"overlays", "overlay", "envs", "env", "environments", "clusters", "stages"}
 	peers := []string{"prod", "production", "staging", "stage", "qa", "base"}
-	return slices.Contains(parents, filepath.Base(filepath.Dir(dir))) ||
+	return IsOverlaysDir(filepath.Dir(dir)) ||
 		slices.ContainsFunc(siblings, func(entry fs.DirEntry) bool { return entry.IsDir() && slices.Contains(peers, entry.Name()) })
 }
 

@@ -128,6 +128,10 @@ func buildHelmfileTable() {
 
 // function returns a function of the program whose template is being run.
 func (r *run) function(name string) *function {
+	if r.applicationSet != nil {
+		applicationSetTable.once.Do(buildApplicationSetTable)
+		return applicationSetTable.functions[name]
+	}
 	if r.helmfile == nil {
 		return functions()[name]
 	}
@@ -136,6 +140,10 @@ func (r *run) function(name string) *function {
 }
 
 func (r *run) functionNames() map[string]any {
+	if r.applicationSet != nil {
+		applicationSetTable.once.Do(buildApplicationSetTable)
+		return applicationSetTable.names
+	}
 	if r.helmfile == nil {
 		return functionNames()
 	}
@@ -237,6 +245,8 @@ func (r *run) setValueAtPath(args []trace.Value) trace.Value {
 func (r *run) strictMember(data any, names []string) (trace.Value, bool) {
 	name := names[len(names)-1]
 	switch {
+	case r.applicationSet != nil:
+		return trace.Value{}, r.missingParameter(data, names)
 	case r.helmfile == nil || hasKey(data, name):
 	case r.isUnknown(data):
 		return trace.Value{Data: data}, true

@@ -131,7 +131,9 @@ type run struct {
 	ctx context.Context
 	*trace.Recorder
 	budget *Budget
-	scopes map[*Chart]trace.Value
+	// applicationSet is set if the template is a field of an ApplicationSet.
+	applicationSet *ApplicationSet
+	scopes         map[*Chart]trace.Value
 	// templates are the chart's, or a copy with what the enclosing calls of tpl define.
 	templates map[string]template
 	// parsed holds the strings that tpl has seen.
