@@ -2,6 +2,7 @@ package yamlfile
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"strings"
 
@@ -66,6 +67,9 @@ func (c Chunk) Parse(limits Limits) ([]Document, error) {
 	if int64(len(c.Text)) > limits.DocumentBytes {
 		return nil, c.errorAt(c.Line, 1, "the document is larger than the limit of "+Size(limits.DocumentBytes)+" for a document")
 	}
+	if line, over := lineOverLimit(c.Text, limits.DocumentNodes); over {
+		return nil, c.errorAt(c.Line+line, 1, fmt.Sprintf("the document has more than the limit of %d nodes", limits.DocumentNodes))
+	}
 	roots, err := c.parseRaw()
 	if err != nil {
 		return nil, err
@@ -120,9 +124,13 @@ type positions struct {
 
 type position struct{ line, column int }
 
+func hasUnicodeBreak(text string) bool {
+	return strings.Contains(text, "\u0085") || strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029")
+}
+
 func (c Chunk) positions() positions {
 	p := positions{first: c.Line}
-	if !strings.Contains(c.Text, "\u0085") && !strings.Contains(c.Text, "\u2028") && !strings.Contains(c.Text, "\u2029") {
+	if !hasUnicodeBreak(c.Text) {
 		return p
 	}
 	at := position{c.Line, 1}

@@ -11,22 +11,24 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
+// NotKubernetes is the reason for which YAML or JSON of another kind is skipped.
+const NotKubernetes = "it holds no Kubernetes object"
+
 // classify reads a file's objects, or says why it is not a manifest. A manifest that is broken is still a manifest.
 func (f *file) classify(data []byte, limits manifest.Limits) {
 	skip := func(reason string, unchecked bool) {
 		f.skip = &manifest.Skip{Path: f.name, Reason: reason, Unchecked: unchecked}
 	}
-	const notKubernetes = "it holds no Kubernetes object"
 	// Most YAML and JSON is told from a manifest without parsing it.
 	text := yamlfile.Text(data)
 	if !strings.Contains(text, "apiVersion") && !strings.Contains(text, "kind") {
-		skip(notKubernetes, false)
+		skip(NotKubernetes, false)
 		return
 	}
 	f.objects, f.problems = manifest.Read(f.name, text, limits)
 	switch {
 	case len(f.objects) == 0 && (len(f.problems) == 0 || !looksLikeManifest(text)):
-		skip(notKubernetes, false)
+		skip(NotKubernetes, false)
 	case slices.ContainsFunc(f.objects, func(o *manifest.Object) bool { return group(o) == "speclint" }):
 		skip("it is an inventory or other file of speclint's own", false)
 	case len(f.objects) > 0 && !slices.ContainsFunc(f.objects, isForCluster):
@@ -54,6 +56,11 @@ func looksLikeManifest(text string) bool {
 		var top map[string]json.RawMessage
 		return json.Unmarshal([]byte(text), &top) == nil && top["metadata"] != nil && (top["kind"] != nil || top["apiVersion"] != nil)
 	}
+	// A search of a huge file would take longer than all the rest, and an object's keys are at its start or its end.
+	const ends = 256 << 10
+	if len(text) > 2*ends {
+		text = text[:ends] + "\n" + text[len(text)-ends:]
+	}
 	found := 0
 	for _, key := range manifestKeys() {
 		if key.MatchString(text) {
@@ -78,10 +85,20 @@ func isForCluster(object *manifest.Object) bool {
 
 // isTemplate reports whether a file fails to parse at the markup of a template engine.
 func isTemplate(text string, problems []manifest.Problem) bool {
-	lines := strings.Split(text, "\n")
 	markup := regexp.MustCompile(`^[^"'#]*(\{\{|\{%|<%|%\{|\{#)|^\s*\$\{.*\}\s*$|^[^"'#]*[{\[][^"'#]*\$\{`)
 	return slices.ContainsFunc(problems, func(problem manifest.Problem) bool {
-		line := min(problem.At.Line, len(lines))
-		return problem.Rule == manifest.RenderFailed && slices.ContainsFunc(lines[max(line-2, 0):line], markup.MatchString)
+		number := 0
+		for line := range strings.SplitSeq(text, "\n") {
+			number++
+			if number > problem.At.Line || problem.Rule != manifest.RenderFailed {
+				break
+			}
+			const longest = 64 << 10
+			isNear := number >= problem.At.Line-1
+			if isNear && markup.MatchString(line[:min(len(line), longest)]) {
+				return true
+			}
+		}
+		return false
 	})
 }
