@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/speclint/speclint/render/internal/discover"
 	"github.com/speclint/speclint/render/internal/helm"
+	"github.com/speclint/speclint/render/internal/plain"
 	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
@@ -96,6 +98,10 @@ func (r *run) supersedeSubcharts() {
 			len(j.units) == 0 || !unitlog.Failed(j.units[0].Problems) || !j.finder.IsLocalDependency(j.source.Path) {
 			continue
 		}
+		if release := j.released.ReleaseDependingOn(j.source.Path); release != nil {
+			j.superseded = fmt.Sprintf("it is linted as a dependency of the chart of %s, and does not render alone", release)
+			continue
+		}
 		templates := path.Join(j.name, "templates") + "/"
 		// A parent that has the chart switched off does not show that the chart renders.
 		rendersIt := func(unit *manifest.Unit) bool {
@@ -144,6 +150,7 @@ func (r *run) dropValuesUsedElsewhere() {
 }
 
 // withoutValuesInUse drops the skips of files that a walk passed over, but that a chart was then rendered with.
+// Any other file that looks like values is applied by something that speclint does not see, and so is unchecked.
 func (r *run) withoutValuesInUse(skips []manifest.Skip) []manifest.Skip {
 	inUse := map[string]bool{}
 	for _, j := range r.jobs {
@@ -151,9 +158,16 @@ func (r *run) withoutValuesInUse(skips []manifest.Skip) []manifest.Skip {
 			inUse[j.tree.Rel(j.source.Values)] = true
 		}
 	}
-	return slices.DeleteFunc(skips, func(skip manifest.Skip) bool {
+	skips = slices.DeleteFunc(skips, func(skip manifest.Skip) bool {
 		return !skip.Unchecked && skip.Missing.Kind == "" && (inUse[skip.Path] || r.isUsedByRelease(tree.Join(r.Dir, skip.Path)))
 	})
+	for i, skip := range skips {
+		if skip.Reason == plain.NotKubernetes && !r.NoEnvironments && discover.LooksLikeValues(skip.Path) {
+			skips[i].Unchecked = true
+			skips[i].Reason = "it looks like a chart's values, but no release here uses it; pass it with -f, or exclude it"
+		}
+	}
+	return skips
 }
 
 func (r *run) isUsedByRelease(file string) bool {

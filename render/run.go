@@ -84,7 +84,7 @@ func (r *run) repositoryOf(path string) *repository {
 	p.charts = r.chartRequest(p.tree, helm.NewIndex(p.tree, r.ChartDirs, func() []string { return p.finder.Charts() }))
 	p.loader = kustomize.NewLoader(p.tree, p.charts)
 	p.finder = discover.NewFinder(p.tree, p.loader, r.excluded, r.CIValues)
-	p.finder.Environments = !r.NoEnvironments
+	p.finder.Environments = !r.NoEnvironments && len(r.Values) == 0 // values that the user gives stand for one environment
 	p.deploy = r.newDeployRun(p)
 	r.repositories[root] = p
 	return p

@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/speclint/speclint/render/internal/discover"
@@ -54,6 +55,16 @@ func (d Deployed) Uses(file string) bool { return d.files[file] || d.values[file
 
 // ReleaseOf returns a release that installs a chart, or nil.
 func (d Deployed) ReleaseOf(chart string) *Release { return d.charts[chart] }
+
+// ReleaseDependingOn returns a release whose chart has another as a dependency, or nil.
+func (d Deployed) ReleaseDependingOn(dependency string) *Release {
+	for _, chart := range slices.Sorted(maps.Keys(d.charts)) {
+		if release := d.charts[chart]; slices.Contains(release.dependencyDirs(chart)[1:], dependency) {
+			return release
+		}
+	}
+	return nil
+}
 
 // Replaces reports whether a source is linted as it is deployed, and so not also alone. A chart with its defaults never is.
 func (d Deployed) Replaces(source discover.Source) bool {

@@ -37,13 +37,25 @@ func EnvironmentOf(chart, file string) string {
 	case !inDir || len(elements) != 2 || name == "values":
 		return ""
 	}
-	isSample := slices.ContainsFunc([]string{"schema", "example", "sample", "template", "tmpl"}, func(word string) bool {
-		return strings.Contains(name, word)
-	})
-	if isSample || strings.HasPrefix(name, ".") {
+	if isSample(name) || strings.HasPrefix(name, ".") {
 		return ""
 	}
 	return name
+}
+
+// isSample reports whether a file's name says that its values are not to be used as they are.
+func isSample(name string) bool {
+	return slices.ContainsFunc([]string{"schema", "example", "sample", "template", "tmpl"}, func(word string) bool {
+		return strings.Contains(name, word)
+	})
+}
+
+// LooksLikeValues reports whether a file has the name of a values file.
+func LooksLikeValues(file string) bool {
+	extension := strings.ToLower(filepath.Ext(file))
+	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	isNamed := name == "values" || valuesName().MatchString(name) || filepath.Base(filepath.Dir(file)) == "values"
+	return isNamed && !isSample(name) && (extension == ".yaml" || extension == ".yml")
 }
 
 // IsValuesVariant reports whether a file in a chart holds values that count only when they are asked for.
@@ -62,7 +74,7 @@ func (f *Finder) environmentSources(chart string) []Source {
 			if entry.IsDir() && (depth == 1 || depth == 0 && slices.Contains(environmentDirs(), entry.Name())) {
 				visit(path, depth+1)
 			} else if entry.Type().IsRegular() && f.isEnvironmentFile(chart, path) {
-				sources = append(sources, Source{Kind: manifest.Chart, Path: chart, Values: path, ValuesFor: EnvironmentOf(chart, path)})
+				sources = append(sources, Source{Kind: manifest.Chart, Path: chart, Values: path, ValuesFor: f.environmentOf(chart, path)})
 			}
 		}
 	}
@@ -72,9 +84,18 @@ func (f *Finder) environmentSources(chart string) []Source {
 	return sources
 }
 
-// isEnvironmentFile reports whether a file has the name of an environment file, and holds values that can be used as they are.
+// environmentOf is EnvironmentOf for a file that exists. It also takes prod.yaml beside Chart.yaml, if that sets the chart's values.
+func (f *Finder) environmentOf(chart, file string) string {
+	name := strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
+	if mayBeValues(chart, file) && !strings.Contains(name, "values") && !isSample(name) && f.isExtraValues(chart, file) {
+		return name
+	}
+	return EnvironmentOf(chart, file)
+}
+
+// isEnvironmentFile reports whether a file is one of a chart's environment files, and holds values that can be used as they are.
 func (f *Finder) isEnvironmentFile(chart, file string) bool {
-	if !f.Environments || EnvironmentOf(chart, file) == "" || f.excluded.Has(file) || f.tree.Ignored(file, false) ||
+	if !f.Environments || f.environmentOf(chart, file) == "" || f.excluded.Has(file) || f.tree.Ignored(file, false) ||
 		slices.Contains(f.excluded.inputs, file) {
 		return false
 	}

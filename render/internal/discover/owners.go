@@ -120,7 +120,7 @@ func (f *Finder) chartOwners(s *survey, chart, path string) Found {
 	if f.isExtraValues(chart, path) {
 		source := Source{Kind: manifest.Chart, Path: chart, Values: path}
 		if f.Environments {
-			source.ValuesFor = EnvironmentOf(chart, path)
+			source.ValuesFor = f.environmentOf(chart, path)
 		}
 		return Found{Sources: []Source{source}, MayBeDeployed: true}
 	}

@@ -62,6 +62,15 @@ func (w *walker) visit(dir string, inChart bool) {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return !entry.IsDir() && is(entry.Name()) })
 	}
 	isChart := has(func(name string) bool { return name == chartFile })
+	switch {
+	case dir == w.top:
+	case isChart && w.isScaffold(dir):
+		w.skip(dir, "it looks like a scaffold for new charts; name it as a PATH to lint it", false)
+		return
+	case !isChart && !has(kustomize.IsFileName) && has(isTestStep):
+		w.skip(dir, looksLikeFixtures, false)
+		return
+	}
 	if isChart {
 		w.charts = append(w.charts, dir)
 	}
@@ -148,43 +157,24 @@ func (w *walker) admits(path string, isDir bool) bool {
 	return false
 }
 
+const looksLikeFixtures = "it looks like test fixtures; name it as a PATH to lint it"
+
 // admitsDir passes over test fixtures, which are broken on purpose, and other projects' code.
 func (w *walker) admitsDir(dir string, siblings []fs.DirEntry, inChart bool) bool {
 	name := filepath.Base(dir)
 	switch {
 	case isFixtures(dir, siblings):
 		if !inChart {
-			w.skip(dir, "it looks like test fixtures; name it as a PATH to lint it", false)
+			w.skip(dir, looksLikeFixtures, false)
 		}
+	case strings.Contains(name, "{{"):
+		w.skip(dir, "it looks like a scaffold for new projects; name it as a PATH to lint it", false)
 	case name == "node_modules", name == "vendor" && tree.IsFile(filepath.Join(dir, "modules.txt")):
 		w.skip(dir, "it holds other projects' code; name it as a PATH to lint it", false)
 	default:
 		return true
 	}
 	return false
-}
-
-func isFixtures(dir string, siblings []fs.DirEntry) bool {
-	switch strings.TrimRight(strings.ToLower(filepath.Base(dir)), "0123456789") {
-	case "testdata", "test-data", "test_data", "fixture", "fixtures", "test-fixtures", "__fixtures__", "__snapshot__", "__tests__",
-		"unittests":
-		return true
-	case "test", "tests", "e2e":
-		return !isEnvironment(dir, siblings)
-	}
-	return false
-}
-
-// IsOverlaysDir reports whether a directory's name says that it holds a directory for each environment.
-func IsOverlaysDir(dir string) bool {
-	return slices.Contains([]string{"overlays", "overlay", "envs", "env", "environments", "clusters", "stages"}, filepath.Base(dir))
-}
-
-// isEnvironment tells overlays/test from a directory of tests.
-func isEnvironment(dir string, siblings []fs.DirEntry) bool {
-	peers := []string{"prod", "production", "staging", "stage", "qa", "base"}
-	return IsOverlaysDir(filepath.Dir(dir)) ||
-		slices.ContainsFunc(siblings, func(entry fs.DirEntry) bool { return entry.IsDir() && slices.Contains(peers, entry.Name()) })
 }
 
 // IsManifestName reports whether a path has the extension of a YAML or JSON file.

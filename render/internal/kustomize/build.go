@@ -102,7 +102,7 @@ func (b *build) objects(ctx context.Context, root *instance) []*manifest.Object 
 	if !b.boundsGrowth() || unitlog.Failed(b.log.Problems) {
 		return nil
 	}
-	output, err := b.run(ctx, b.files, root)
+	output, err := b.runWithoutOrphans(ctx, root)
 	if err != nil {
 		b.explain(ctx, root, err)
 		return nil

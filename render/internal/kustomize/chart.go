@@ -3,6 +3,7 @@ package kustomize
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,7 +18,7 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// A chart is an entry of helmCharts whose chart is at hand.
+// A chart is an entry of helmCharts, or a HelmChartInflationGenerator, whose chart is at hand.
 type chart struct {
 	types.HelmChart
 	path   string
@@ -26,69 +27,85 @@ type chart struct {
 }
 
 // readCharts takes the charts out of the kustomization, since kustomize would run helm on them.
-func (k *Kustomization) readCharts(index *helm.Index) {
-	home := types.HelmDefaultHome
+func (k *Kustomization) readCharts() {
+	var globals types.HelmGlobals
 	if k.spec.HelmGlobals != nil {
-		home = cmp.Or(k.spec.HelmGlobals.ChartHome, home)
+		globals = *k.spec.HelmGlobals
 	}
 	for i, entry := range k.spec.HelmCharts {
-		at := k.at("helmCharts").index(i)
-		c := chart{HelmChart: entry, at: at.field("name").span(), values: k.chartValues(entry, at)}
-		c.path = k.findChart(c, tree.Join(k.Dir, home), index)
-		if c.path != "" {
-			k.charts, k.Charts = append(k.charts, c), append(k.Charts, c.path)
-		}
+		k.addChart(entry, globals, k.at("helmCharts").index(i))
 	}
 	k.spec.HelmCharts, k.spec.HelmGlobals = nil, nil
 }
 
+// addInflatedChart adds the chart of a HelmChartInflationGenerator, which has the fields of helmGlobals and of an entry of helmCharts.
+func (r *references) addInflatedChart(at place) {
+	var config struct {
+		types.HelmGlobals
+		types.HelmChart
+	}
+	if err := json.Unmarshal(yamlfile.AppendJSON(nil, at.node()), &config); err != nil {
+		r.log.Fail(at.span(), "cannot read this HelmChartInflationGenerator: %v", err)
+		return
+	}
+	r.addChart(config.HelmChart, config.HelmGlobals, at)
+}
+
+func (r *references) addChart(entry types.HelmChart, globals types.HelmGlobals, at place) {
+	c := chart{HelmChart: entry, at: at.field("name").span(), values: r.chartValues(entry, at)}
+	c.path = r.findChart(c, tree.Join(r.Dir, cmp.Or(globals.ChartHome, types.HelmDefaultHome)))
+	if c.path != "" {
+		r.charts, r.Charts = append(slices.Clip(r.charts), c), append(slices.Clip(r.Charts), c.path)
+	}
+}
+
 // findChart looks where kustomize keeps its charts, and then among those that the index knows.
-func (k *Kustomization) findChart(c chart, home string, index *helm.Index) string {
+func (r *references) findChart(c chart, home string) string {
 	for _, dir := range []string{filepath.Join(home, c.Name+"-"+c.Version, c.Name), filepath.Join(home, c.Name)} {
-		target, err := k.tree.Resolve(dir, k.Dir)
+		target, err := r.tree.Resolve(dir, r.Dir)
 		switch {
 		case err == nil && tree.IsFile(filepath.Join(target, "Chart.yaml")):
 			return target
 		case target != "" && err != nil:
-			k.log.Fail(c.at, "cannot read the chart %s: %v", c.Name, err)
+			r.log.Fail(c.at, "cannot read the chart %s: %v", c.Name, err)
 			return ""
 		}
 	}
 	if c.Repo == "" {
-		k.log.Fail(c.at, "there is no chart %s in %s, and no repo to pull it from", c.Name, k.tree.Rel(home))
+		r.log.Fail(c.at, "there is no chart %s in %s, and no repo to pull it from", c.Name, r.tree.Rel(home))
 		return ""
 	}
 	remote := manifest.Remote{Kind: manifest.RemoteChart, URL: c.Repo, Name: c.Name, Version: c.Version}
-	if path, ok := k.tree.FindPulled(remote); ok {
-		k.log.Use(remote)
+	if path, ok := r.tree.FindPulled(remote); ok {
+		r.log.Use(remote)
 		return path
 	}
-	if entry, ok := index.Find(c.Name, c.Version); ok && entry.Satisfies(c.Version) {
+	if entry, ok := r.index.Find(c.Name, c.Version); ok && entry.Satisfies(c.Version) {
 		if !entry.Given {
-			k.log.Use(remote) // the checkout's chart may only share its name
+			r.log.Use(remote) // the checkout's chart may only share its name
 		}
 		return entry.Path
 	}
 	message := "the chart " + c.Name + " is not at hand, and is left out"
-	k.log.LeaveOutRemote(c.at, remote, "%s", message)
-	k.log.Formerly(message + "; " + unitlog.HelmPullAdvice(c.Repo, c.Name, c.Version))
-	k.incomplete = true
+	r.log.LeaveOutRemote(c.at, remote, "%s", message)
+	r.log.Formerly(message + "; " + unitlog.HelmPullAdvice(c.Repo, c.Name, c.Version))
+	r.incomplete = true
 	return ""
 }
 
-func (k *Kustomization) chartValues(entry types.HelmChart, at place) []helm.Values {
+func (r *references) chartValues(entry types.HelmChart, at place) []helm.Values {
 	file := func(entry string, at place) []helm.Values {
 		if entry == "" {
 			return nil
 		}
-		if ref, ok := k.resolve(entry, at, settingsRole); ok {
+		if ref, ok := r.resolve(entry, at, settingsRole); ok {
 			return []helm.Values{{File: ref.path}}
 		}
 		return nil
 	}
 	layers := file(entry.ValuesFile, at.field("valuesFile"))
 	if inline := at.field("valuesInline"); !yamlfile.IsNull(inline.node()) {
-		layer := helm.Values{File: k.File, Node: inline.node(), Tracer: inline.tracer()}
+		layer := helm.Values{Node: inline.node(), Tracer: inline.tracer()}
 		switch entry.ValuesMerge {
 		case "merge":
 			layers = slices.Insert(layers, 0, layer)

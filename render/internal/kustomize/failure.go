@@ -3,6 +3,7 @@ package kustomize
 import (
 	"context"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"sort"
@@ -21,6 +22,9 @@ func (b *build) explain(ctx context.Context, root *instance, err error) {
 		return
 	}
 	in, cause := b.innermost(root, err)
+	if match := nothingToMerge().FindStringSubmatch(cause); match != nil {
+		cause = fmt.Sprintf("no base has the %s %s for this generator to merge into or replace", match[1], match[2])
+	}
 	if b.isIncomplete() {
 		b.log.LeaveOut(root.start(), "this kustomization is not checked, since it does not build without what is left out: %s", cause)
 		return
@@ -54,6 +58,7 @@ func (b *build) innermost(root *instance, err error) (*instance, string) {
 		message = match[1]
 	}
 	noise := regexp.MustCompile(`(?s)accumulating (resources|components)( from '[^']*')?: |merging resources from '[^']*': |` +
+		`merging from generator &\{.*?\}: |` +
 		"trouble configuring builtin \\w+ with config: `.*`: |" + `'?[^ ']*` + virtualDir + `[/\\]+\d+'?|\.\[noGrp\]|\.?\[noNs\]`)
 	served := regexp.MustCompile(`"\d+/`)
 	return in, strings.Join(strings.Fields(served.ReplaceAllString(noise.ReplaceAllString(message, ""), `"`)), " ")

@@ -71,6 +71,9 @@ func (b *build) instantiate(ctx context.Context, k *Kustomization, ref reference
 		}
 	}
 	b.includePlugins(ctx, in)
+	for _, c := range in.own.charts {
+		in.addResource(b.addSources(in, b.renderChart(ctx, c, in.chartNamespace()), c.at), c.at)
+	}
 	b.log.Add(in.own.log)
 	return in
 }
@@ -107,15 +110,16 @@ func (b *build) grow(bytes int, at manifest.Span) bool {
 	return b.size <= limit
 }
 
+func (i *instance) addResource(entry string, at manifest.Span) {
+	i.spec.Resources, i.resourceSpans = append(i.spec.Resources, entry), append(i.resourceSpans, at)
+}
+
 func (b *build) includeResources(ctx context.Context, in *instance) {
 	in.spec.Resources = nil
-	add := func(entry string, at manifest.Span) {
-		in.spec.Resources, in.resourceSpans = append(in.spec.Resources, entry), append(in.resourceSpans, at)
-	}
 	for _, ref := range in.resources {
 		if ref.isDir {
 			if base := b.include(ctx, ref, in); base != nil {
-				add("../"+base.dir(), ref.at)
+				in.addResource("../"+base.dir(), ref.at)
 			}
 			continue
 		}
@@ -124,17 +128,14 @@ func (b *build) includeResources(ctx context.Context, in *instance) {
 			b.log.Fail(ref.at, "cannot read %s: %v", b.loader.tree.Rel(ref.path), file.err)
 		}
 		b.log.Problems = append(b.log.Problems, file.problems...)
-		add(b.addSources(in, file.resources, ref.at), ref.at)
+		in.addResource(b.addSources(in, file.resources, ref.at), ref.at)
 	}
 	if len(in.objects) > 0 {
 		given := make([]resource, len(in.objects))
 		for i, object := range in.objects {
 			given[i] = resource{object, object.YAML()}
 		}
-		add(b.addSources(in, given, in.start()), in.start())
-	}
-	for _, c := range in.charts {
-		add(b.addSources(in, b.renderChart(ctx, c, in.chartNamespace()), c.at), c.at)
+		in.addResource(b.addSources(in, given, in.start()), in.start())
 	}
 }
 

@@ -65,7 +65,6 @@ type Kustomization struct {
 	spec                  types.Kustomization
 	resources, components []reference
 	plugins               []pluginEntry
-	charts                []chart
 	// lenientPatches replace the patches when some resources are left out. Each has a target, so that kustomize accepts a
 	// patch whose object is missing.
 	lenientPatches []types.Patch
@@ -80,14 +79,14 @@ func (k *Kustomization) IsComponent() bool { return k.spec.Kind == types.Compone
 // What is wrong with it shows when it is built.
 func (l *Loader) Load(dir string) *Kustomization {
 	return l.kustomizations.Get(dir, func() *Kustomization {
-		k := &Kustomization{references: references{tree: l.tree.Containing(dir), Dir: dir}, File: FileIn(dir)}
+		k := &Kustomization{references: references{tree: l.tree.Containing(dir), index: l.charts.Index, Dir: dir}, File: FileIn(dir)}
 		defer func() {
 			if cause := recover(); cause != nil {
 				k.log.Fail(k.start(), "speclint crashed on this kustomization: %v", cause)
 			}
 		}()
 		if k.read() {
-			k.check(l.charts.Index)
+			k.check()
 		}
 		return k
 	})
@@ -152,14 +151,14 @@ func (k *Kustomization) decode() bool {
 }
 
 // check resolves every path in the kustomization, and turns its patches and entries into steps.
-func (k *Kustomization) check(index *helm.Index) {
+func (k *Kustomization) check() {
 	//nolint:staticcheck // kustomize still applies its deprecated fields
 	k.resources = slices.Concat(k.list("resources", k.spec.Resources, resourceRole), k.list("bases", k.spec.Bases, resourceRole))
 	k.components = k.list("components", k.spec.Components, componentRole)
 	k.steps = k.readSteps()
 	k.spec.FixKustomization()
 	k.readPlugins()
-	k.readCharts(index)
+	k.readCharts()
 	for i := range k.spec.ConfigMapGenerator {
 		k.generatorFiles(&k.spec.ConfigMapGenerator[i].KvPairSources, k.at("configMapGenerator").index(i))
 	}

@@ -83,7 +83,7 @@ func (r *references) checkPlugins(configs []yamlfile.Document, role role) []plug
 		case yamlfile.String(config.Root, "apiVersion") != konfig.BuiltinPluginApiVersion:
 			r.leaveOut(at.field("kind").span(), role, "the %s %s is a plugin, and speclint runs no other program", role.noun, kind)
 		case kind == "HelmChartInflationGenerator":
-			r.leaveOut(at.field("kind").span(), role, "a chart is rendered only if it is listed under helmCharts")
+			r.addInflatedChart(at)
 		default:
 			plugins = append(plugins, r.checkBuiltin(at, kind))
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/speclint/speclint/internal/crd"
 	"github.com/speclint/speclint/internal/yamlfile"
+	"github.com/speclint/speclint/render/internal/helm"
 	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
@@ -20,13 +21,15 @@ import (
 
 // references resolves the paths that one kustomization names, and remembers what they lead to.
 type references struct {
-	tree *tree.Tree
+	tree  *tree.Tree
+	index *helm.Index
 	// Dir is the kustomization's directory.
 	Dir string
 	// Bases are the directories of the kustomizations that it includes, Files the other files that it reads, and
 	// Charts the charts that it renders. All are absolute.
 	Bases, Files, Charts []string
 
+	charts []chart
 	served []servedFile
 	log    unitlog.Log
 	// incomplete is set if objects are left out. unknowable is set if something that changes the objects is left out,

@@ -30,7 +30,7 @@ type Request struct {
 // Prepare returns the kustomization for a request. What is wrong with it shows when it is built.
 func (l *Loader) Prepare(request Request) *Kustomization {
 	var spec tracing.Value
-	k := &Kustomization{references: references{tree: l.tree.Containing(request.Dir), Dir: request.Dir}}
+	k := &Kustomization{references: references{tree: l.tree.Containing(request.Dir), index: l.charts.Index, Dir: request.Dir}}
 	if request.Generated {
 		spec = tracing.Value{Tracer: tracing.Fixed{Span: request.At}}.Derive(map[string]any{"resources": request.relativeResources()})
 		k.File, k.generated, k.objects = filepath.Join(request.Dir, "kustomization.yaml"), true, request.Objects
@@ -45,7 +45,7 @@ func (l *Loader) Prepare(request Request) *Kustomization {
 	}
 	k.document = withOverrides(spec, request.Overrides).Document(k.tree.Rel(k.File))
 	if k.decode() {
-		k.check(l.charts.Index)
+		k.check()
 	}
 	return k
 }
