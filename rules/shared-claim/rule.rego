@@ -34,6 +34,21 @@ _unattached(claim) if {
 	objects.PersistentVolume[""][claim.volumeName].spec[source]
 }
 
+# A claim that names no volume is unattached if all the linted volumes that its class and labels select are.
+_unattached(claim) if {
+	not claim.volumeName
+	selected := [volume |
+		some volume in objects.PersistentVolume[""]
+		object.get(volume.spec, "storageClassName", "") == claim.storageClassName
+		object.subset(object.get(volume.metadata, "labels", {}), object.get(claim, ["selector", "matchLabels"], {}))
+	]
+	count(selected) > 0
+	every volume in selected {
+		some source in ["hostPath", "local", "nfs"]
+		volume.spec[source]
+	}
+}
+
 _on_one_node if node_summary.size == 1
 
 _on_one_node if pod.spec.nodeName != ""

@@ -2,8 +2,11 @@
 package cluster
 
 import (
+	"sync"
+
 	corev1 "k8s.io/api/core/v1"
 	nodev1 "k8s.io/api/node/v1"
+	resourcev1 "k8s.io/api/resource/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
 	storagev1 "k8s.io/api/storage/v1"
 
@@ -46,6 +49,14 @@ type Cluster struct {
 	Namespaces      []Located[corev1.Namespace]
 	LimitRanges     []Located[corev1.LimitRange]
 	Quotas          []Located[corev1.ResourceQuota]
+	CSINodes        []Located[storagev1.CSINode]
+
+	DeviceClasses        []Located[resourcev1.DeviceClass]
+	DeviceSlices         []Located[resourcev1.ResourceSlice]
+	DeviceClaims         []Located[resourcev1.ResourceClaim]
+	DeviceClaimTemplates []Located[resourcev1.ResourceClaimTemplate]
+	// DeviceCache keeps what has been worked out from DeviceSlices, for all copies of the cluster. It may be nil.
+	DeviceCache *sync.Map
 
 	// Admission has the CustomResourceDefinitions and the admission policies, with their bindings and params.
 	Admission []*manifest.Object
@@ -73,3 +84,7 @@ type Guess struct {
 	// Text says what is assumed, in a sentence.
 	Text string
 }
+
+// ClaimUserAnnotation is put on one of DeviceClaims. It has the Kind/name of the workload whose pods the claim is reserved
+// for, since an inventory that has been written again no longer has the names of pods.
+const ClaimUserAnnotation = "speclint/user"

@@ -56,6 +56,8 @@ type Pool struct {
 	Max int
 	// Limits bound the summed capacity of the pool's nodes, and Used is that of the nodes that exist.
 	Limits, Used Resources
+	// Selectors are those of Fargate profiles. The pool runs the pods that one of them selects, and no others.
+	Selectors []FargateSelector
 	// Weight orders pools: Karpenter tries the heaviest first.
 	Weight int
 	// At is the pool's declaration, and the others are those of its count, its max and its limits.
@@ -72,4 +74,10 @@ type Offer struct {
 	InstanceType string
 	// StandsFor is set for a NodePool's offer. It has the labels of each instance type that is as good as this one.
 	StandsFor []map[string]string
+}
+
+// A FargateSelector selects pods by their namespace and labels, in which * and ? are wildcards.
+type FargateSelector struct {
+	Namespace string            `json:"namespace"`
+	Labels    map[string]string `json:"labels,omitempty"`
 }

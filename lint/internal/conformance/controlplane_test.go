@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 )
@@ -20,14 +21,16 @@ const loopback = "127.0.0.1"
 
 // A controlPlane is the processes of a cluster, which listen on loopback only and end with the test.
 type controlPlane struct {
-	t   *testing.T
-	dir string
+	t     *testing.T
+	dir   string
+	flags []string
 }
 
 // startCluster returns a client of a new cluster. Its nodes will be objects only, with the test as their kubelet.
-func startCluster(t *testing.T) *client {
+// Each of its Kubernetes programs gets the given flags.
+func startCluster(t *testing.T, flags ...string) *client {
 	t.Helper()
-	p := controlPlane{t, t.TempDir()}
+	p := controlPlane{t, t.TempDir(), flags}
 	store, peer := "http://"+p.freeAddress(), "http://"+p.freeAddress()
 	p.spawn("etcd", "--unsafe-no-fsync", "--listen-client-urls="+store, "--advertise-client-urls="+store,
 		"--listen-peer-urls="+peer, "--initial-advertise-peer-urls="+peer, "--initial-cluster=default="+peer)
@@ -49,7 +52,8 @@ func startCluster(t *testing.T) *client {
   contexts: [{name: test, context: {cluster: test, user: test}}]}`, c.server, certificate, token))
 	p.spawn("kube-controller-manager", "--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=1000",
 		"--kube-api-burst=1000", "--pvclaimbinder-sync-period=1s",
-		"--controllers=deployment,replicaset,statefulset,daemonset,job,disruption,resourcequota,persistentvolume-binder")
+		"--controllers=deployment,replicaset,statefulset,daemonset,job,disruption,resourcequota,persistentvolume-binder,"+
+			"resource-claim-controller")
 	// The one score that is left ties on every node, so the scheduler picks at random among those that pass its filters.
 	p.spawn(
 		"kube-scheduler",
@@ -85,6 +89,9 @@ func (p controlPlane) connect(server, token, certificate string) *client {
 }
 
 func (p controlPlane) spawn(program string, args ...string) {
+	if strings.HasPrefix(program, "kube-") {
+		args = append(args, p.flags...)
+	}
 	log, err := os.Create(filepath.Join(p.dir, program+".log"))
 	must(p.t, err)
 	command := exec.CommandContext(p.t.Context(), program, args...)

@@ -32,6 +32,8 @@ type Settings struct {
 	// ReservesByMaxPods is set for Bottlerocket and Windows. Amazon Linux reserves memory for as many pods as the
 	// network interfaces allow, whatever MaxPods is.
 	ReservesByMaxPods bool
+	// ManagedNodeGroup is set for a managed node group of EKS, which caps the pods that network interfaces allow.
+	ManagedNodeGroup bool
 	// Karpenter selects its estimates on Azure, where they are lower than what AKS documents.
 	Karpenter bool
 }
@@ -72,6 +74,9 @@ func (t *Type) capacity(s Settings) cluster.Resources {
 	capacity[corev1.ResourceCPU] = t.CPUs * 1000
 	capacity[corev1.ResourceMemory] = t.memory(s) * mi
 	capacity[corev1.ResourcePods] = cmp.Or(s.MaxPods, number(t.fact("pods")), cluster.DefaultMaxPods)
+	if s.ManagedNodeGroup && s.MaxPods == 0 {
+		capacity[corev1.ResourcePods] = min(capacity[corev1.ResourcePods], t.managedMaxPods())
+	}
 	if s.PodsPerCore > 0 {
 		capacity[corev1.ResourcePods] = min(capacity[corev1.ResourcePods], s.PodsPerCore*t.CPUs)
 	}
@@ -81,6 +86,15 @@ func (t *Type) capacity(s Settings) cluster.Resources {
 		capacity[corev1.ResourceEphemeralStorage] = s.Disk
 	}
 	return capacity
+}
+
+// managedMaxPods is the cap that EKS puts on the pods of a managed node.
+func (t *Type) managedMaxPods() int64 {
+	const largeCPUs, largeMaxPods = 30, 250
+	if t.CPUs < largeCPUs {
+		return cluster.DefaultMaxPods
+	}
+	return largeMaxPods
 }
 
 // memory returns the MiB that the kubelet sees.

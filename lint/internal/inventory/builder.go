@@ -64,6 +64,7 @@ func (b *builder) finish() error {
 	b.poolLooseNodes()
 	b.countUsed()
 	b.bindPods()
+	b.finishDevices()
 	b.detectPlatform()
 	b.detectSidecars()
 	return nil

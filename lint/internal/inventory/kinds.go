@@ -88,6 +88,15 @@ var kinds = sync.OnceValue(func() map[string]kind {
 			"{spec}"),
 		"ResourceQuota": namespaced("v1", listIn(func(b *builder) *[]cluster.Located[corev1.ResourceQuota] { return &b.Quotas }), "{spec}"),
 
+		"CSINode": clusterWide("storage.k8s.io/v1", listIn(func(b *builder) *[]cluster.Located[storagev1.CSINode] { return &b.CSINodes }),
+			"spec.drivers.{name,allocatable}"),
+
+		"DeviceClass": clusterWide(deviceAPI, readDeviceClass,
+			"metadata.{creationTimestamp} spec.{selectors,extendedResourceName}"),
+		"ResourceSlice":         clusterWide(deviceAPI, readDeviceSlice, "{spec}"),
+		"ResourceClaim":         namespaced(deviceAPI, readDeviceClaim, deviceClaimFields),
+		"ResourceClaimTemplate": namespaced(deviceAPI, readDeviceClaimTemplate, "spec.spec.devices.{requests,constraints}"),
+
 		"NodePool": clusterWide("karpenter.sh/v1", readNodePool, `spec.{limits,weight,replicas} spec.template.metadata.{labels}
 			spec.template.spec.{requirements,taints,startupTaints,nodeClassRef} spec.template.spec.`+kubeletFields),
 		"EC2NodeClass": clusterWide("karpenter.k8s.aws/v1", readNodeClass,

@@ -74,7 +74,7 @@ func (b *builder) addPools() (poolsByName, error) {
 		errs = append(errs, managed.add(np.Pool))
 	}
 	for _, p := range b.declared {
-		p.pool.Offers = p.Offers()
+		p.pool.Offers, p.pool.Selectors = p.Offers(), p.FargateSelectors
 		if p.Max != nil && *p.Max > 0 {
 			p.pool.Autoscaler, p.pool.Max = cluster.ClusterAutoscaler, *p.Max
 		}

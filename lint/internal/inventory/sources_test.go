@@ -199,10 +199,10 @@ func TestEksctl(t *testing.T) {
 
 	c, notes = read(t, eksctl+`vpc: {subnets: {private: {us-east-1d: {id: s1}, two: {id: s2, az: us-east-1f}}}}
 nodeGroups: [{name: plain}, {name: one, subnets: [two], instanceSelector: {vCPUs: 2, memory: 4GiB, cpuArchitecture: arm64}}]
-fargateProfiles: [{name: all}]`)
+fargateProfiles: [{name: shop, selectors: [{namespace: shop}]}]`)
 	expect(t, "defaults, subnets and Fargate", sizes(c),
 		"plain 2..0 m5.large [us-east-1d us-east-1f]", "one 2..0 a1.large [us-east-1f]", "fargate 0..20000  [us-east-1d us-east-1f]")
-	if len(notes) != 1 || !c.Pools[2].Offers[0].NoDaemonSets {
+	if len(notes) != 0 || !c.Pools[2].Offers[0].NoDaemonSets || c.Pools[2].Selectors[0].Namespace != "shop" {
 		t.Errorf("Fargate is %+v, with the notes %v", c.Pools[2].Offers[0], notes)
 	}
 }

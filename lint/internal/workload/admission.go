@@ -33,6 +33,7 @@ func (b *builder) admit(d *pendingWorkload) {
 		b.applyPriority(d)
 		b.applyNamespace(d)
 		b.applyRuntimeClass(d)
+		b.applyFargateProfiles(d)
 		b.checkPodSecurity(d) // before the sidecars, whose security context is unknown
 		b.injectSidecars(d)
 		b.applyLimitRanges(d)

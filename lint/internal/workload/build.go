@@ -58,6 +58,8 @@ func Build(objects []*manifest.Object, c *cluster.Cluster, opts Options) *Set {
 		b.admit(d)
 		b.set.Workloads = append(b.set.Workloads, d.Workload)
 	}
+	b.allocateDevices()
+	b.limitAttachments()
 	b.applyQuotas()
 	b.attachOperatorBudgets()
 	b.attachBudgets()

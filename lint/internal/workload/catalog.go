@@ -35,7 +35,8 @@ type catalog struct {
 func SetsConditions(object *manifest.Object) bool {
 	switch object.Kind {
 	case "PriorityClass", "RuntimeClass", "StorageClass", "Namespace", "LimitRange", "ResourceQuota", "PersistentVolume",
-		"PersistentVolumeClaim":
+		"PersistentVolumeClaim",
+		"DeviceClass", "ResourceClaim", "ResourceClaimTemplate":
 		return true
 	}
 	return false

@@ -61,6 +61,7 @@ func (b *builder) applyLimitRanges(d *pendingWorkload) {
 			}
 		}
 	}
+	b.checkPodLevelRequests(d, items)
 	for _, item := range b.limitItems(d.Pod.Namespace, corev1.LimitTypePod, d.precedes) {
 		pod, options := &corev1.Pod{Spec: *d.Pod.Spec}, podresources.PodResourcesOptions{ExcludeOverhead: true}
 		sum := corev1.ResourceRequirements{Requests: podresources.PodRequests(pod, options), Limits: podresources.PodLimits(pod, options)}
@@ -85,6 +86,7 @@ func (b *builder) defaultResources(d *pendingWorkload, path manifest.Path, c *co
 				below(item.at, "gives the default", "default", string(name)))
 		}
 	}
+	b.checkPodLevelLimits(d, c, limits, item)
 	c.Resources.Limits = withDefaults(c.Resources.Limits, limits)
 	c.Resources.Requests = withDefaults(c.Resources.Requests, item.DefaultRequest, limits, item.Min)
 }

@@ -108,6 +108,11 @@ func (b *builder) volumeFor(c claim) Volume {
 	case static && len(b.store().byClass[name]) > 0 && !b.cluster.Assumed:
 		v.Immediate = !waits
 		b.bindFree(&v, c, name)
+	case static && len(b.store().byClass[name]) > 0:
+		// The assumed cluster has none of the nodes that a volume may name, so all that counts is whether it can be shared.
+		found := v
+		b.bindFree(&found, c, name)
+		v.Mode = found.Mode
 	case c.spec.StorageClassName == nil && name == "":
 		v.Supplies, v.Missing = nil, fmt.Sprintf("claim %s names no StorageClass, and the cluster has no default one; it has %s",
 			c.name, suggest.AllOf(b.catalog.storageClasses.names(), mostListed))

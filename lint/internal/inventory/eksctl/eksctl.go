@@ -31,8 +31,10 @@ type clusterConfig struct {
 	} `json:"vpc"`
 	NodeGroups        []nodeGroup `json:"nodeGroups"`
 	ManagedNodeGroups []nodeGroup `json:"managedNodeGroups"`
-	FargateProfiles   []struct{}  `json:"fargateProfiles"`
-	AutoModeConfig    struct {
+	FargateProfiles   []struct {
+		Selectors []cluster.FargateSelector `json:"selectors"`
+	} `json:"fargateProfiles"`
+	AutoModeConfig struct {
 		Enabled   bool      `json:"enabled"`
 		NodePools *[]string `json:"nodePools"`
 	} `json:"autoModeConfig"`
@@ -145,14 +147,17 @@ func (s subnets) zones(only []string) []string {
 	return zones
 }
 
-// addFargate adds a pool that gives each pod a node of its own, up to Fargate's largest.
+// addFargate adds a pool that gives each pod that a profile selects a node of its own, up to Fargate's largest.
 func (b *builder) addFargate(config *clusterConfig, at source.Object) {
-	b.notes.Assume(at.Span(), at.ID.String(), "Fargate is taken to run any pod, and not only those that its profiles select")
 	spec := format.Pool{
 		Name: "fargate", Count: new(0), Max: new(b.maxNodes), Zones: b.zonesIn(config, &nodeGroup{PrivateNetworking: true}, at),
 		Allocatable: cluster.Quantities(cluster.Resources{corev1.ResourceCPU: 16_000, corev1.ResourceMemory: 120 << 30,
 			corev1.ResourcePods: 1}),
 		Labels: map[string]string{cluster.ComputeTypeLabel: "fargate"},
+		Taints: []format.Taint{format.Taint(cluster.FargateTaint())},
+	}
+	for _, profile := range config.FargateProfiles {
+		spec.FargateSelectors = append(spec.FargateSelectors, profile.Selectors...)
 	}
 	pool := &cluster.Pool{Name: spec.Name, At: at.Span(), CountAt: at.Span(), MaxAt: at.Span()}
 	b.Groups = append(b.Groups, Group{spec, pool})

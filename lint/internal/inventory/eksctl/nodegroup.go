@@ -21,6 +21,7 @@ import (
 type nodeGroup struct {
 	Name                  string   `json:"name"`
 	AMIFamily             string   `json:"amiFamily"`
+	AMI                   string   `json:"ami"`
 	InstanceType          string   `json:"instanceType"`
 	InstanceTypes         []string `json:"instanceTypes"`
 	InstancesDistribution struct {
@@ -78,6 +79,7 @@ func (g *groupTaints) UnmarshalJSON(data []byte) error {
 const (
 	defaultInstanceType = "m5.large"
 	defaultNodeCount    = 2
+	defaultVolumeGiB    = 80
 )
 
 func (b *builder) addNodeGroup(config *clusterConfig, group *nodeGroup, at source.Object) error {
@@ -170,6 +172,11 @@ func (s *instanceSelector) types() []*instance.Type {
 func (b *builder) roomIn(group *nodeGroup, t *instance.Type, at source.Object) corev1.ResourceList {
 	settings := instance.Settings{MaxPods: group.MaxPodsPerNode, Disk: group.VolumeSize << 30,
 		ReservesByMaxPods: strings.HasPrefix(group.AMIFamily, "Bottlerocket")}
+	// A launch template has a disk of its own, and EKS does not set up the kubelet of a custom image.
+	if group.LaunchTemplate == nil {
+		settings.Disk = cmp.Or(settings.Disk, defaultVolumeGiB<<30)
+	}
+	settings.ManagedNodeGroup = group.managed && !strings.HasPrefix(group.AMI, "ami-")
 	for _, field := range group.KubeletExtraConfig.Apply(&settings) {
 		b.notes.Assume(at.Span("kubeletExtraConfig"), group.Name, "the kubelet's %s is not a plain amount, so the default stands in", field)
 	}

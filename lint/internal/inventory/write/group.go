@@ -88,7 +88,7 @@ func (f *poolGrouping) addPool(pool *cluster.Pool, nodes []*cluster.Node) (rest 
 		}
 	}
 	spec := specOf(pool.Offers)
-	spec.Name = pool.Name
+	spec.Name, spec.FargateSelectors = pool.Name, pool.Selectors
 	if pool.Autoscaler != cluster.NoAutoscaler {
 		spec.Max = new(max(len(nodes), cmp.Or(pool.Max, format.DefaultMaxNodes)))
 	}

@@ -95,6 +95,11 @@ func listed(c *cluster.Cluster) []any {
 		objectsOf("storage.k8s.io/v1", "StorageClass", c.StorageClasses),
 		objectsOf("v1", "PersistentVolume", c.Volumes),
 		objectsOf("v1", "PersistentVolumeClaim", c.Claims),
+		objectsOf("storage.k8s.io/v1", "CSINode", c.CSINodes),
+		objectsOf("resource.k8s.io/v1", "DeviceClass", c.DeviceClasses),
+		objectsOf("resource.k8s.io/v1", "ResourceSlice", c.DeviceSlices),
+		objectsOf("resource.k8s.io/v1", "ResourceClaim", c.DeviceClaims),
+		objectsOf("resource.k8s.io/v1", "ResourceClaimTemplate", c.DeviceClaimTemplates),
 	)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 
+	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 )
 
@@ -47,6 +48,8 @@ type Pool struct {
 	ZoneLabels    map[string][]string `json:"zoneLabels,omitempty"`
 	UnknownLabels *[]string           `json:"unknownLabels,omitempty"`
 	Taints        []Taint             `json:"taints,omitempty"`
+
+	FargateSelectors []cluster.FargateSelector `json:"fargateSelectors,omitempty"`
 }
 
 // A Sidecar is an item of sidecars: a container that a service mesh injects.

@@ -138,7 +138,9 @@ func (p *Pool) Room() cluster.Offer {
 	if p.InstanceType != "" {
 		if t := instance.Find(p.InstanceType); t != nil {
 			offer.InstanceType = t.Name
-			offer.Capacity, offer.Allocatable = t.Room(instance.Settings{MaxPods: stated[corev1.ResourcePods]})
+			offer.Capacity, offer.Allocatable = t.Room(instance.Settings{
+				MaxPods: stated[corev1.ResourcePods], ManagedNodeGroup: p.Labels[cluster.ManagedNodeGroupLabel] != "",
+			})
 		}
 	}
 	offer.Allocatable = cluster.WithDefaultRoom(offer.Allocatable)

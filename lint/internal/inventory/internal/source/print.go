@@ -69,12 +69,12 @@ func isTaint(node *yaml.Node) bool { return strings.Contains(node.Value, ":") }
 func saysNothing(key string, value *yaml.Node) bool {
 	switch key {
 	case "status":
-		return value.Kind == yaml.MappingNode && yamlfile.Lookup(value, "subnets") == nil
+		return value.Kind == yaml.MappingNode && yamlfile.Lookup(value, "subnets") == nil && yamlfile.Lookup(value, "allocation") == nil
 	case "metadata", "spec", "resources", "updateStrategy", "affinity", "nodeAffinity", "annotations", "parameters":
 		return value.Kind == yaml.MappingNode && len(value.Content) == 0
 	case "taints":
 		return value.Kind == yaml.SequenceNode && len(value.Content) == 0
-	case "volumeHandle", "server", "path":
+	case "volumeHandle", "server", "path", "nodeID":
 		return value.Tag == yaml.NodeTagString && value.Value == ""
 	}
 	return yamlfile.IsNull(value)

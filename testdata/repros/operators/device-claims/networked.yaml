@@ -1,0 +1,9 @@
+apiVersion: resource.k8s.io/v1
+kind: DeviceClass
+metadata: {name: gpu.example.com}
+spec: {}
+---
+apiVersion: resource.k8s.io/v1
+kind: ResourceSlice
+metadata: {name: gpus}
+spec: {driver: gpu.example.com, allNodes: true, pool: {name: p}, devices: [{name: a}, {name: b}]}

@@ -1,0 +1,1 @@
+kinds: [{kind: Cache, group: example.com, replicas: spec.size, resources: spec.server.resources}]

@@ -1,0 +1,1 @@
+kinds: [{kind: Cache, replicas: spec.sise}]
