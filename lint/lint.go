@@ -95,14 +95,24 @@ func (l *linter) filter(results []*result, report *Report) []*entry {
 		entries, report.Summary.Baselined = without(entries, func(e *entry) bool { return known[e] })
 	}
 	if l.Since != nil {
-		entries, report.Summary.Unchanged = without(entries, func(e *entry) bool { return e.old })
+		entries, report.Summary.Unchanged = without(entries, l.isOld)
 	}
-	slices.SortStableFunc(entries, compareEntries)
 	return merge(entries)
 }
 
-// without returns the entries for which drop is false, and the number of the others.
+// without returns the entries for which drop is false, and the number of findings that the others make. What environments
+// share counts once, as it would be listed.
 func without(entries []*entry, drop func(*entry) bool) ([]*entry, int) {
-	kept := slices.DeleteFunc(entries, drop)
-	return kept, len(entries) - len(kept)
+	var dropped []*entry
+	kept := slices.DeleteFunc(entries, func(e *entry) bool {
+		if !drop(e) {
+			return false
+		}
+		dropped = append(dropped, e)
+		return true
+	})
+	if slices.ContainsFunc(dropped, func(e *entry) bool { return e.from.deployment.hasReleases }) {
+		return kept, len(joinByCause(groupAcrossUnits(dropped)))
+	}
+	return kept, len(dropped)
 }

@@ -1,7 +1,6 @@
 package lint
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"unicode"
@@ -83,8 +82,18 @@ func withoutWord(text, word string) string {
 	return b.String()
 }
 
-// merge reports once what several units found. One unit's entries stay apart, as they are about different objects.
+// merge sorts the entries, and returns one for each finding.
 func merge(entries []*entry) []*entry {
+	slices.SortStableFunc(entries, compareEntries)
+	var merged []*entry
+	for _, group := range joinByCause(groupAcrossUnits(entries)) {
+		merged = append(merged, unite(group))
+	}
+	return merged
+}
+
+// groupAcrossUnits gathers what several units found. One unit's entries stay apart, as they are about different objects.
+func groupAcrossUnits(entries []*entry) [][]*entry {
 	type origin struct {
 		from *result
 		unit *manifest.Unit
@@ -119,11 +128,11 @@ func merge(entries []*entry) []*entry {
 		}
 		into.entries, into.origins[from] = append(into.entries, e), true
 	}
-	merged := make([]*entry, len(groups))
+	lists := make([][]*entry, len(groups))
 	for i, g := range groups {
-		merged[i] = unite(g.entries)
+		lists[i] = g.entries
 	}
-	return merged
+	return lists
 }
 
 // unite returns the entry that stands for a group, with the units, names and targets of them all.
@@ -141,7 +150,8 @@ func unite(group []*entry) *entry {
 			united = group[i]
 		}
 		named = deployed
-		united.Object, united.Message, united.Target = named[0].Object, named[0].Message, named[0].Target
+		named[0].addOtherMessages(group)
+		united.Object, united.Message, united.Target, united.Details = named[0].Object, named[0].Message, named[0].Target, named[0].Details
 	}
 	united.Units = sortedSet(units)
 	united.addOtherNames(named[1:])
@@ -173,13 +183,8 @@ func (e *entry) addOtherNames(others []*entry) {
 			e.Object.Namespace = ""
 		}
 	}
-	const most = 8
-	aliases = sortedSet(aliases)
-	if len(aliases) > most {
-		aliases = append(aliases[:most], fmt.Sprintf("and %d more", len(aliases)-most))
-	}
 	if len(aliases) > 0 {
-		e.Details = append(e.Details, "also as "+strings.Join(aliases, ", "))
+		e.Details = append(e.Details, "also as "+strings.Join(firstFew(sortedSet(aliases)), ", "))
 	}
 }
 

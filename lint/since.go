@@ -62,6 +62,15 @@ func (l *linter) checkPrevious(ctx context.Context, j *job) (before *result, err
 	return before, nil
 }
 
+// isOld reports whether an entry is left out for being from before the change. Under Options.Strict, a release that lacks a
+// dependency is reported whenever its files change, since that change has not been checked.
+func (l *linter) isOld(e *entry) bool {
+	if l.Strict && e.Rule == manifest.MissingDependency && e.unit != nil && (e.unit.Release != "" || e.unit.ValuesFor != "") {
+		return e.old && !slices.ContainsFunc(e.unit.Files, func(file string) bool { return l.Since.touches(manifest.Span{File: file}) })
+	}
+	return e.old
+}
+
 // markOld marks the entries that the previous revision had, and that are no worse now.
 func markOld(entries, before []*entry) {
 	key := func(e *entry) string { return e.Units[0] + "\x00" + e.identity() }

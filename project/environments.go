@@ -51,11 +51,11 @@ func (g *groups) named(name string, configured *config.Target) *group {
 	return added
 }
 
-// targetFor returns the configured target that fits an environment by any of its names, or nil. A target of the same name
-// wins over one with a pattern; otherwise the first in the file does.
+// targetFor returns the configured target that fits an environment by any of its names, or nil. The target that has
+// the first of the names wins; otherwise the first in the file does.
 func (g *groups) targetFor(names ...string) *config.Target {
 	targets := g.config.Targets
-	i := slices.IndexFunc(targets, func(t config.Target) bool { return slices.Contains(names, t.Name) })
+	i := slices.IndexFunc(targets, func(t config.Target) bool { return t.Name == names[0] })
 	if i < 0 {
 		i = slices.IndexFunc(targets, func(t config.Target) bool { return render.Cluster{Name: t.Name, Match: t.Match}.Fits(names...) })
 	}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/go-git/go-git/v5/plumbing"
 	"github.com/go-git/go-git/v5/plumbing/filemode"
-	"github.com/go-git/go-git/v5/plumbing/format/index"
 	"github.com/go-git/go-git/v5/plumbing/object"
 )
 
@@ -43,7 +42,7 @@ func FindChanges(ctx context.Context, workTree, revision string) (*Changes, erro
 	if err != nil {
 		return nil, err
 	}
-	c := &changeFinder{repo: repo, workTree: workTree, changed: map[string]bool{}, staged: repo.trustedIndex(), complete: true}
+	c := &changeFinder{repo: repo, workTree: workTree, changed: map[string]bool{}, staged: repo.stagedFiles(), complete: true}
 	tree, err := commit.Tree()
 	if err == nil {
 		c.head, err = head.Tree()
@@ -60,31 +59,10 @@ type changeFinder struct {
 	repo     repository
 	workTree string
 	head     *object.Tree
-	// staged has the index's entries by path. One whose size and time are the file's saves hashing that file.
-	staged map[string]*index.Entry
+	staged   stagedFiles
 	// changed has an entry for each changed file, which is true if the file was added.
 	changed  map[string]bool
 	complete bool
-}
-
-// trustedIndex returns the entries of the index, less those of files written so shortly before it that a further edit
-// could have left their time unchanged. Git calls those racily clean.
-func (r repository) trustedIndex() map[string]*index.Entry {
-	staged, err := r.Index()
-	if err != nil {
-		return nil // each file is then hashed
-	}
-	info, err := r.Filesystem().Stat("index")
-	if err != nil {
-		return nil
-	}
-	entries := map[string]*index.Entry{}
-	for _, entry := range staged.Entries {
-		if entry.ModifiedAt.Before(info.ModTime()) && !entry.IntentToAdd {
-			entries[entry.Name] = entry
-		}
-	}
-	return entries
 }
 
 // directory compares a directory of the work tree with a tree of the commit. Either may be missing: tree is then nil.
@@ -157,8 +135,8 @@ func (c *changeFinder) hash(name string, file fs.DirEntry) plumbing.Hash {
 	if err != nil {
 		return plumbing.ZeroHash
 	}
-	if staged := c.staged[name]; staged != nil && int64(staged.Size) == info.Size() && staged.ModifiedAt.Equal(info.ModTime()) {
-		return staged.Hash
+	if hash := c.staged.hashOf(name, info); !hash.IsZero() {
+		return hash
 	}
 	content, err := os.Open(filepath.Join(c.workTree, name))
 	if err != nil {

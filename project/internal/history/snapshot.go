@@ -77,7 +77,7 @@ func (s *Snapshot) fill(ctx context.Context, repo repository, commit, head *obje
 	if err != nil {
 		return err
 	}
-	x := extraction{Snapshot: s, repo: repo, used: map[string]bool{}}
+	x := extraction{Snapshot: s, repo: repo, staged: repo.stagedFiles(), used: map[string]bool{}}
 	x.head, err = head.Tree()
 	if err != nil {
 		return err
@@ -90,9 +90,10 @@ func (s *Snapshot) fill(ctx context.Context, repo repository, commit, head *obje
 
 type extraction struct {
 	*Snapshot
-	repo repository
-	head *object.Tree
-	used map[string]bool
+	repo   repository
+	head   *object.Tree
+	staged stagedFiles
+	used   map[string]bool
 }
 
 // directory copies out a tree. Below a chart or a kustomization it takes the whole, since they can read any file.
@@ -137,6 +138,11 @@ func mayBeSource(name string) bool {
 }
 
 func (x extraction) file(name string, entry object.TreeEntry) error {
+	// Most files are unchanged, and copying one is several times as fast as unpacking it.
+	info, err := os.Lstat(filepath.Join(x.workTree, name))
+	if err == nil && entry.Mode != filemode.Symlink && x.staged.hashOf(name, info) == entry.Hash {
+		return x.copyIn(name)
+	}
 	blob, err := object.GetBlob(x.repo, entry.Hash)
 	if err != nil {
 		// A partial clone lacks what its sparse checkout leaves out, which is not linted now either.
@@ -189,6 +195,11 @@ func (s *Snapshot) CarryOver(name string, fetched bool) error {
 	if !inSubmodule && (!fetched || !ignoredIn(s.files.FS(), name)) {
 		return nil
 	}
+	return s.copyIn(name)
+}
+
+// copyIn gives the snapshot a file of the work tree.
+func (s *Snapshot) copyIn(name string) error {
 	file, err := os.Open(filepath.Join(s.workTree, name))
 	if err != nil {
 		return err
