@@ -15,8 +15,18 @@ import (
 // An expectation is the known fate of a case. testdata/cases/README.md describes it.
 type expectation struct {
 	Findings []brief
-	Absent   []string
+	Absent   []absence
 	Placed   map[string][]int
+}
+
+// An absence is a finding that must not be reported. A case may give just its rule.
+type absence struct{ brief }
+
+func (a *absence) UnmarshalJSON(data []byte) error {
+	if json.Unmarshal(data, &a.Rule) == nil {
+		return nil
+	}
+	return json.Unmarshal(data, &a.brief)
 }
 
 // A brief has the fields of a finding that a case can name.
@@ -97,7 +107,7 @@ func (e expectation) judge(t *testing.T, found []brief) {
 		}
 	}
 	for _, got := range found {
-		if slices.Contains(e.Absent, got.Rule) || got.Rule == "internal-error" {
+		if slices.ContainsFunc(e.Absent, func(a absence) bool { return a.covers(got) }) || got.Rule == "internal-error" {
 			t.Errorf("did not want %v", got)
 		}
 		reachable := e.Placed[got.Object]

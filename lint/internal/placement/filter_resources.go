@@ -49,7 +49,7 @@ func (m *Model) addRequests() {
 	asked := map[corev1.ResourceName]bool{}
 	for _, k := range m.podTypes {
 		for name, amount := range k.Requests {
-			if amount > 0 {
+			if amount > 0 && !m.options.withoutResources {
 				asked[name] = true
 			}
 		}

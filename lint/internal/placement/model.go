@@ -26,6 +26,8 @@ type Options struct {
 	// Size, if set, replaces Karpenter with an autoscaler that adds one node at a time: the largest that the limits allow
 	// with no more than this CPU capacity. That shows what Karpenter could do if pods arrived in other batches.
 	Size int64
+	// withoutResources is for the model of a Part. Its nodes have room for anything, and it adds no node by itself.
+	withoutResources bool
 }
 
 // A Model is a snapshot reduced to what some pod types can observe, ready to be searched. It is not safe for concurrent use.
@@ -57,6 +59,9 @@ type Model struct {
 	// siteViews has the labelViews of those nodes.
 	nodePools []*pool
 	siteViews []*labelView
+
+	// packedTypes is Part.Types, for the model of a Part.
+	packedTypes []int
 
 	// unchargedWork is the steps that Karpenter's plans have taken since a StepLimit was last charged.
 	unchargedWork int
@@ -130,7 +135,7 @@ func (s *Snapshot) Compile(demands []Demand, options Options) *Model {
 			return c.topology.perNode && (c.weight[i] > 0 || slices.Contains(k.counters(), c))
 		})
 	}
-	if options.Grow && options.Size == 0 && s.HasNodePools() {
+	if options.Grow && options.Size == 0 && !options.withoutResources && s.HasNodePools() {
 		for _, k := range m.podTypes {
 			m.addPreferences(k)
 		}

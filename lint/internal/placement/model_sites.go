@@ -127,7 +127,7 @@ func (m *Model) chooseSites() {
 		m.chooseSizes(k)
 	}
 	for _, s := range m.sites {
-		if !s.pool.batches || m.options.Size > 0 || !slices.Contains(s.takes, true) {
+		if !s.pool.batches || m.options.Size > 0 || m.options.withoutResources || !slices.Contains(s.takes, true) {
 			continue
 		}
 		if !slices.Contains(m.nodePools, s.pool) {

@@ -1,6 +1,10 @@
 package placement
 
-import "github.com/speclint/speclint/lint/internal/workload"
+import (
+	"slices"
+
+	"github.com/speclint/speclint/lint/internal/workload"
+)
 
 // A Partition sorts numbered things into sets that are joined to each other.
 type Partition []int
@@ -89,4 +93,16 @@ func addUser[K comparable](users map[K][]int, thing K, pod int) []int {
 	before := users[thing]
 	users[thing] = append(before, pod)
 	return before[:len(before):len(before)]
+}
+
+// Linked reports whether Links would link two pods.
+func (s *Snapshot) Linked(a, b *Pod) bool {
+	selects := func(p, other *Pod) bool {
+		return slices.ContainsFunc(p.terms(), func(t term) bool { return t.selects(other, s.namespaces) })
+	}
+	linked := selects(a, b) || selects(b, a) || portsClash(a, b)
+	if !linked && len(a.volumes) > 0 && len(b.volumes) > 0 {
+		s.Links([]*Pod{a, b}, func(int, int) { linked = true })
+	}
+	return linked
 }

@@ -8,8 +8,8 @@ type Competitors struct {
 	Pods []int
 	// SureToRun marks the owners that have all their pods running at the end of every trace.
 	SureToRun []bool
-	// Installed marks the owners whose pods all ran before the outage.
-	Installed []bool
+	// Installed is, by owner, how many pods are known to have run before the scenario began.
+	Installed []int
 	// Surge is how many more pods than Pods the Pending pod's owner may have had earlier.
 	Surge int
 	// Displaced says that pods have been deleted, so their replacements may have claims that are already bound.

@@ -114,42 +114,118 @@ func (p *proof) domainsWithTarget(f *affinityFilter) int {
 		if p.competitors.SureToRun[k.Owner] && (!mayAllDrain || m.PerNode(j) < p.competitors.Pods[k.Owner]) {
 			most = max(most, 1)
 		}
-		if covered, _ := p.domainsCoveredBy(j, c.topology); covered > most {
-			most = covered
-		}
+		most = max(most, p.domainsCoveredBy(j, c.topology))
 	}
 	return most
 }
 
-// domainsCoveredBy returns a lower bound on the domains of a topology that hold a pod of type j at the end of every trace, if
-// that type is spread over the topology. While a domain is empty, no other gets more than maxSkew pods.
-func (p *proof) domainsCoveredBy(j int, t *topology) (int, *spreadFilter) {
+// domainsCoveredBy returns a lower bound on the domains of a topology that hold a pod of type j at the end of every trace.
+func (p *proof) domainsCoveredBy(j int, t *topology) int {
 	m, k := p.model, p.model.podTypes[j]
-	// This is the proof that no pod is ever Pending, so it cannot wait for the end of the trace.
-	if t.perNode || m.snapshot.CanGrow() && !m.options.Grow || k.Owner == m.podTypes[p.k].Owner {
-		return 0, nil
+	if t.perNode || k.Owner == m.podTypes[p.k].Owner || m.ownerHasRevisions(j) {
+		return 0
 	}
+	sure, installed := p.competitors.SureToRun[k.Owner], p.competitors.Installed[k.Owner]
+	covered, spread := p.domainsReached(j, t, installed)
+	// A spread pod with an affinity for j is also proof of a pod of type j in each domain that it has reached.
+	for i, follower := range m.podTypes {
+		if follower.follows(j, t) && !m.hasExisting(follower.affinityFilter().matching[0]) && i == m.firstRevision(follower.Owner) {
+			reached, _ := p.domainsReached(i, t, p.competitors.Installed[follower.Owner])
+			covered = max(covered, reached)
+		}
+	}
+	if !p.competitors.Outage {
+		// The proof that no pod is ever Pending has no autoscaler in its model, and cannot wait for the end of the trace.
+		if reached, _ := p.domainsReached(j, t, p.competitors.Pods[k.Owner]); sure && (m.options.Grow || !m.snapshot.CanGrow()) {
+			return max(covered, reached)
+		}
+		return covered
+	}
+	// A replacement returns to the domain that has lost its pods, if a volume or the skew leaves it no choice.
+	returns := k.pinnedToZones() && t == m.zones() || spread != nil && spread.maxSkew == 1 && !m.opensDomainAtStart(spread.matching) &&
+		p.cycle.countsOf(spread.matching).domains == m.withNewNodes.load(m, m.start.state).countsOf(spread.matching).domains
+	switch {
+	case p.lostZone == none && sure && returns && (m.options.Grow || !m.snapshot.CanGrow()):
+		return covered
+	case p.lostZone == none || t == m.zones():
+		return max(0, covered-1)
+	}
+	return 0
+}
+
+// domainsReached returns a lower bound on the domains of a topology that some pods of type j are in once they are placed, with
+// the spread that proves it. While one domain is empty, no other gets more than maxSkew pods.
+func (p *proof) domainsReached(j int, t *topology, pods int) (int, *spreadFilter) {
+	m := p.model
+	for _, f := range m.podTypes[j].filters {
+		if f, ok := f.(*spreadFilter); ok && f.matching.topology == t && f.self == 1 && m.countsOnlyOwner(f.matching, j) {
+			if start := m.withNewNodes.load(m, m.start.state).countsOf(f.matching); !m.hasExisting(f.matching) {
+				return min(max(start.domains, f.minDomains, m.launchedDomains(j, t)), (pods+f.maxSkew-1)/f.maxSkew), f
+			}
+		}
+	}
+	return min(1, pods), nil
+}
+
+// launchedDomains returns the number of domains in which Karpenter launches nodes for a pod type, if each of its pods gets a
+// node of its own in turn, and 0 otherwise. Karpenter then decides each pod's domain.
+func (m *Model) launchedDomains(j int, t *topology) int {
+	k, domains := m.podTypes[j], map[int]bool{}
+	for _, s := range k.sites {
+		shared := slices.Index(s.takes, true) != j || slices.Contains(s.takes[j+1:], true)
+		if !k.OneByOne || shared || !slices.Contains(m.nodePools, s.pool) || !m.onePerNode(j, s.view) {
+			return 0
+		}
+		domains[s.view.domain[t.number]] = true
+	}
+	if slices.ContainsFunc(m.start.state, func(n nodeStateCount) bool { return n.podsThatFit[j] > 0 }) {
+		return 0
+	}
+	return len(domains)
+}
+
+// countsOnlyOwner reports whether a counter counts no pod type of another owner than j's.
+func (m *Model) countsOnlyOwner(c *counter, j int) bool {
+	for i, other := range m.podTypes {
+		if c.weight[i] > 0 && other.Owner != m.podTypes[j].Owner {
+			return false
+		}
+	}
+	return true
+}
+
+// hasExisting reports whether a counter counts any existing pod.
+func (m *Model) hasExisting(c *counter) bool {
+	return slices.ContainsFunc(m.classes, func(class *equivalenceClass) bool { return class.existing.count[c.number] > 0 })
+}
+
+// firstRevision returns the pod type with which an owner is installed.
+func (m *Model) firstRevision(owner int) int {
+	return slices.IndexFunc(m.podTypes, func(k *podType) bool { return k.Owner == owner })
+}
+
+// affinityFilter returns the pod type's required affinity, or nil.
+func (k *podType) affinityFilter() *affinityFilter {
 	for _, f := range k.filters {
-		f, ok := f.(*spreadFilter)
-		if !ok || f.matching.topology != t || !m.countsOwnPods(f, j) || m.ownerHasRevisions(j) {
-			continue
-		}
-		start := m.withNewNodes.load(m, m.start.state).countsOf(f.matching)
-		if start.total > 0 {
-			continue
-		}
-		covered := min(start.domains, (p.competitors.Pods[k.Owner]+f.maxSkew-1)/f.maxSkew)
-		// A replacement returns to the domain that has lost its pods, if a volume or the skew leaves it no choice.
-		returns := p.lostZone == none && !m.opensDomainAtStart(f.matching) && p.cycle.countsOf(f.matching).domains == start.domains &&
-			(f.maxSkew == 1 || k.pinnedToZones() && t == m.zones())
-		switch sure := p.competitors.SureToRun[k.Owner]; {
-		case sure && (!p.competitors.Outage || returns):
-			return covered, f
-		case p.competitors.Outage && p.competitors.Installed[k.Owner] && (p.lostZone == none || t == m.zones()):
-			return covered - 1, f
+		if f, ok := f.(*affinityFilter); ok {
+			return f
 		}
 	}
-	return 0, nil
+	return nil
+}
+
+// follows reports whether the pod type can be placed only in a domain of a topology that has a pod of type j.
+func (k *podType) follows(j int, t *topology) bool {
+	f := k.affinityFilter()
+	if f == nil || f.matching[0].topology != t {
+		return false
+	}
+	for i, weight := range f.matching[0].weight {
+		if (weight > 0) != (i == j) {
+			return false
+		}
+	}
+	return !f.matchesItself
 }
 
 func (m *Model) ownerHasRevisions(j int) bool {
@@ -172,8 +248,8 @@ func (p *proof) targetsEverywhere(f *affinityFilter) bool {
 		if len(f.matching) > 1 || c.weight[j] == 0 || len(k.affinity) > 0 {
 			continue
 		}
-		covered, spread := p.domainsCoveredBy(j, c.topology)
-		if spread == nil {
+		covered := p.domainsCoveredBy(j, c.topology)
+		if covered == 0 {
 			continue
 		}
 		domains := map[int]bool{} // in which either pod could run

@@ -28,7 +28,9 @@ func (p *proof) measures() []measure {
 		func(local []filter) capacity { return p.inPods(local, 1) },
 	}
 	if len(p.model.podTypes) > 1 {
-		measures = append(measures, p.besideSpreadPods)
+		measures = append(measures,
+			func(local []filter) capacity { return p.besideOthers(local, false) },
+			func(local []filter) capacity { return p.besideOthers(local, true) })
 	}
 	for r, amount := range p.model.podTypes[p.k].request {
 		if amount > 0 && len(p.competitors.Pods) > 1 {
@@ -43,7 +45,7 @@ func (p *proof) measures() []measure {
 func (p *proof) inPods(local []filter, limit int) capacity {
 	on := func(s *nodeState) int { return min(limit, p.placesOn(s, local)) }
 	most, tight := 0, false
-	for _, c := range p.model.classes {
+	for _, c := range p.classes() {
 		n := on(p.model.empty(c))
 		most, tight = max(most, n), tight || n > 0 && !c.unconstrained
 	}
@@ -54,13 +56,23 @@ func (p *proof) inPods(local []filter, limit int) capacity {
 	return capacity{on, consumed}
 }
 
-// besideSpreadPods is inPods on nodes that already hold all that they could of each other pod type that is kept apart by
-// host. Those pods then consume nothing more.
-func (p *proof) besideSpreadPods(local []filter) capacity {
+// classes returns the classes of the nodes that the proof counts on.
+func (p *proof) classes() []*equivalenceClass {
+	classes := slices.Clone(p.limited)
+	for _, n := range p.nodes {
+		classes = append(classes, n.class)
+	}
+	return classes
+}
+
+// besideOthers is inPods on nodes that already hold all that they could of each other pod type that is kept apart by host.
+// With all, they also hold all the pods of other owners. Those pods then consume nothing more.
+func (p *proof) besideOthers(local []filter, all bool) capacity {
 	m := p.model
 	room, taken := p.inPods(local, manyPods), make([]int64, len(m.resources))
 	for j, other := range m.podTypes {
-		if j == p.k || other.perNode == other.Most || p.placesConsumed(j, local, false) > 0 || room.consumed[j] == 0 {
+		few := other.perNode < other.Most || all && other.Owner != m.podTypes[p.k].Owner
+		if j == p.k || !few || p.placesConsumed(j, local, false) > 0 || room.consumed[j] == 0 {
 			continue
 		}
 		room.consumed[j] = 0
@@ -99,7 +111,7 @@ func (p *proof) inSlack(local []filter, resource int) capacity {
 		return int(min(manyPods, math.Ceil(perRequest*slack(s.class, resource)/float64(mine[resource]))))
 	}
 	consumed := make([]int, len(m.podTypes))
-	for _, c := range m.classes {
+	for _, c := range p.classes() {
 		units := on(m.empty(c))
 		for j, other := range m.podTypes {
 			share := float64(min(1, p.placesConsumed(j, local, false)))

@@ -107,6 +107,11 @@ func (p *proof) staysWithinLimits(pool *pool, offered [][]*equivalenceClass) boo
 			spent[i] += pods * cost
 		}
 	}
+	if slices.Contains(m.nodePools, pool) {
+		for i, other := range p.spentOnFullNodes(pool) {
+			spent[i] = min(spent[i], other)
+		}
+	}
 	left := slices.Clone(pool.left)
 	for i := range left {
 		left[i] -= int64(math.Ceil(min(spent[i], math.MaxInt64/4)))
@@ -186,61 +191,147 @@ func (m *Model) allPods() int {
 // to a domain only when all nodes of the domain refuse the pod, those added earlier too.
 func (p *proof) nodesAddedFor(j int, pool *pool, offered [][]*equivalenceClass) int {
 	m := p.model
-	if m.podTypes[j].Owner != m.podTypes[p.k].Owner || p.volumeBound || !m.Alike(j, p.k) && j != p.k &&
-		m.podTypes[j].Spec != m.podTypes[p.k].Spec {
+	if !m.sameTemplate(j, p.k) {
 		return p.created(j)
 	}
-	if j != p.k { // the install added those, and there is room for them in the bound for the new revision
+	if j != p.k { // the bound for the new revision covers the old
 		return 0
 	}
-	room, perNode := p.inPods(p.perNode, manyPods), manyPods
+	// The new nodes are not among p.nodes yet.
+	withOffers := p.atPeak()
 	for _, sizes := range offered {
-		if c := sizes[len(sizes)-1]; c.pool == pool {
+		withOffers.limited = append(withOffers.limited, sizes[len(sizes)-1])
+	}
+	room, perNode, created := withOffers.inPods(p.perNode, manyPods), manyPods, 0
+	for _, c := range withOffers.limited {
+		if c.pool == pool {
 			perNode = min(perNode, room.units(m.empty(c)))
 		}
 	}
-	fallback := 0
-	for i, k := range m.podTypes {
-		if k.Owner == m.podTypes[p.k].Owner && k.Spec == m.podTypes[p.k].Spec {
-			fallback += p.created(i)
+	for i := range m.podTypes {
+		if m.sameTemplate(i, p.k) {
+			created += p.created(i)
 		}
 	}
-	if perNode == 0 || len(p.crossNode) > 1 {
-		return fallback
+	c, ok := p.domainCounter()
+	if !ok || perNode == 0 || c != nil && c.spread != nil && m.opensDomainAtStart(c) {
+		return created
 	}
-	peak := *p
-	peak.competitors.Pods = slices.Clone(p.competitors.Pods)
-	peak.competitors.Pods[m.podTypes[p.k].Owner] += p.competitors.Surge
 	nodes := 0
-	if p.competitors.Outage {
-		nodes++ // an added node may be the one that is out of use
+	if p.competitors.Outage && p.from == m.start {
+		nodes++ // it is an added node that is out of use
 	}
-	addFor := func(consumed, units int) {
-		nodes += (max(0, consumed+1-units) + perNode - 1) / perNode
-	}
-	if len(p.crossNode) == 0 {
+	needed := func(consumed, units int) int { return (max(0, consumed+1-units) + perNode - 1) / perNode }
+	if c == nil {
 		units := 0
 		for _, n := range p.from.state {
 			units += room.units(n.nodeState) * n.nodes
 		}
-		addFor(peak.sum(room.of), units)
+		nodes += needed(withOffers.sum(room.of), units)
 		if p.lostZone != none {
 			nodes *= 2 // all that were added for the install may be lost
 		}
-		return min(nodes, fallback)
+		return min(nodes, created)
 	}
-	f, ok := p.crossNode[0].(*spreadFilter)
-	if !ok || m.opensDomainAtStart(f.matching) {
-		return fallback
+	consumed, domains := withOffers.inOneDomain(c.topology, room.of), byDomain(p.from.state, c, room.units)
+	for _, d := range domains {
+		nodes += needed(consumed, d.places)
 	}
-	consumed := peak.inOneDomain(f.matching.topology, room.of)
-	for _, d := range byDomain(p.from.state, f.matching, room.units) {
-		addFor(consumed, d.places)
+	return min(nodes+(c.topology.domains-len(domains))*needed(consumed, 0), created)
+}
+
+// sameTemplate reports whether two pod types are revisions of one workload with the same spec.
+func (m *Model) sameTemplate(a, b int) bool {
+	return m.podTypes[a].Owner == m.podTypes[b].Owner && m.podTypes[a].Spec == m.podTypes[b].Spec
+}
+
+// atPeak returns a copy of the proof whose competitors are the most that there have been.
+func (p *proof) atPeak() *proof {
+	peak := *p
+	peak.limited, peak.competitors.Pods = nil, slices.Clone(p.competitors.Pods)
+	peak.competitors.Pods[p.model.podTypes[p.k].Owner] += p.competitors.Surge
+	return &peak
+}
+
+// domainCounter returns a counter of the one topology whose domains can refuse the pod, or nil if there is no such topology.
+// It returns false if there are several.
+func (p *proof) domainCounter() (*counter, bool) {
+	var counters []*counter
+	for _, f := range p.crossNode {
+		counters = append(counters, f.reads()...)
 	}
-	if p.lostZone != none {
-		addFor(consumed, 0)
+	if len(counters) == 0 && p.volumeBound {
+		binds := p.model.podTypes[p.k].binds
+		return binds[0].bound, len(binds) == 1
 	}
-	return min(nodes, fallback)
+	if len(counters) == 0 {
+		return nil, true
+	}
+	return counters[0], (!p.volumeBound || counters[0].topology == p.model.zones()) &&
+		!slices.ContainsFunc(counters, func(c *counter) bool { return c.topology != counters[0].topology })
+}
+
+// spentOnFullNodes returns, by limit, another upper bound on what Karpenter spends in a pool, or nil. It applies to a single
+// workload with no rule on hosts. Karpenter then opens a claim in a domain only if its nodes and claims there are all full.
+func (p *proof) spentOnFullNodes(pool *pool) []float64 {
+	m, k := p.model, p.model.podTypes[p.k]
+	c, ok := p.domainCounter()
+	for j := range m.podTypes {
+		if !m.sameTemplate(j, p.k) && len(m.purchases(j, pool)) > 0 {
+			return nil
+		}
+	}
+	relaxations := m.relaxationsOf(p.k)
+	if !ok || len(relaxations) > 1 || k.byNode {
+		return nil
+	}
+	own := func(j int) int {
+		if m.sameTemplate(j, p.k) {
+			return 1
+		}
+		return 0
+	}
+	domains, inDomain := 1, p.atPeak().sum(own)+1
+	if c != nil {
+		domains = c.topology.domains
+		inDomain = min(inDomain, p.karpenterShare(c, inDomain))
+	}
+	if p.competitors.Outage { // the nodes that are out of use were bought for one domain
+		domains++
+	}
+	spent := make([]float64, len(pool.limits))
+	for i := range spent {
+		perPod, lastNode := 0.0, 0.0
+		for _, b := range m.purchases(p.k, pool) {
+			perPod = max(perPod, float64(m.snapshot.nodes[b.offer].cost[i])/float64(m.podsOn(b.offer, k.request, b.site.reserved)))
+		}
+		for _, b := range m.purchases(p.k, pool) {
+			if b.fewestPods <= inDomain {
+				lastNode = max(lastNode, float64(m.snapshot.nodes[b.offer].cost[i])-perPod*float64(b.fewestPods))
+			}
+		}
+		spent[i] = float64(domains) * (perPod*float64(inDomain) + lastNode)
+	}
+	return spent
+}
+
+// karpenterShare returns the most of a workload's pods that a domain has when Karpenter plans one more there. Karpenter holds
+// a spread to all the domains of its NodePools.
+func (p *proof) karpenterShare(c *counter, pods int) int {
+	m := p.model
+	for _, rule := range m.relaxationsOf(p.k)[0].rules {
+		if rule.counter != c || rule.spread == nil || !m.countsOwnPods(rule.spread, p.k) || m.hasExisting(c) {
+			continue
+		}
+		domains := 0
+		for domain, registered := range rule.registered {
+			if registered && rule.selected[domain] {
+				domains++
+			}
+		}
+		return pods/max(1, domains) + rule.spread.maxSkew
+	}
+	return pods
 }
 
 // unitsWithinLimits returns a lower bound on the capacity that the limited pools have added by the time that they refuse a

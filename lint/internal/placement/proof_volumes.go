@@ -45,9 +45,43 @@ func (m *Model) KeepsBalance(k int) bool {
 		switch f := f.(type) {
 		case *spreadFilter:
 			return m.opensDomainAtStart(f.matching) || !m.countsOwnPods(f, k)
+		case *affinityFilter:
+			return m.countsOwner(f.matching[0], k)
 		case *antiAffinityFilter, *volumeFilter:
 			return false
 		}
 		return true
 	})
+}
+
+// countsOwner reports whether a counter counts any revision of k's owner.
+func (m *Model) countsOwner(c *counter, k int) bool {
+	for j, other := range m.podTypes {
+		if c.weight[j] > 0 && other.Owner == m.podTypes[k].Owner {
+			return true
+		}
+	}
+	return false
+}
+
+// RefillsPlaces reports whether pods of type k, alone or beside an Alike revision, always reach a number that they have
+// reached before, if no other pod has moved. That is so if the number at which they get stuck does not depend on where they
+// are: each node takes a fixed number, and at most one constraint spans nodes.
+func (m *Model) RefillsPlaces(k int) bool {
+	crossNode := 0
+	for _, f := range m.podTypes[k].filters {
+		switch f := f.(type) {
+		case *spreadFilter:
+			crossNode++
+		case *antiAffinityFilter:
+			if !f.matching.topology.perNode && m.countsOwner(f.matching, k) {
+				crossNode++
+			}
+		case *volumeFilter:
+			if f.bound != nil || f.taken != nil {
+				return false
+			}
+		}
+	}
+	return crossNode <= 1 && m.KeepsBalance(k)
 }

@@ -15,9 +15,11 @@ type CycleState struct {
 	merged bool
 	// pending is, by pod type, the number of Pending pods that Placements has found no node for.
 	pending []int
-	counts  []domainCounts
-	fresh   []bool // by counter
-	chosen  []int  // by labelView: the index of its move
+	// only, if set, marks the pod types that Placements places.
+	only   []bool
+	counts []domainCounts
+	fresh  []bool // by counter
+	chosen []int  // by labelView: the index of its move
 }
 
 // domainCounts holds the counts of one counter in one state.
@@ -35,7 +37,7 @@ func (cycle *CycleState) load(m *Model, s clusterState) *CycleState {
 		cycle.model, cycle.counts, cycle.fresh = m, make([]domainCounts, len(m.counters)), make([]bool, len(m.counters))
 		cycle.pending = make([]int, len(m.podTypes))
 	}
-	cycle.state, cycle.merged = s, false
+	cycle.state, cycle.merged, cycle.only = s, false, nil
 	clear(cycle.fresh)
 	clear(cycle.pending)
 	return cycle
@@ -84,8 +86,25 @@ func (cycle *CycleState) countInDomain(c *counter, s *nodeState) int {
 	}
 }
 
+// PackedTypes returns the pod types of the Part that is being run, or nil if this is not a Packing.
+func (cycle *CycleState) PackedTypes() []int { return cycle.model.packedTypes }
+
+// ownType turns the pod type that Transitions name into the model's. The two differ only in a Part.
+func (cycle *CycleState) ownType(k int) int {
+	if types := cycle.model.packedTypes; types != nil {
+		return slices.Index(types, k)
+	}
+	return k
+}
+
 // Count returns the number of pods of type k that run.
-func (cycle *CycleState) Count(k int) int { return (&Trace{state: cycle.state}).Count(k) }
+func (cycle *CycleState) Count(k int) int {
+	k = cycle.ownType(k)
+	if k == none {
+		return 0
+	}
+	return (&Trace{state: cycle.state}).Count(k)
+}
 
 // refusal runs a pod type's filters on a node, and returns the first that refuses.
 func (cycle *CycleState) refusal(k int, s *nodeState) Refusal {
@@ -104,6 +123,10 @@ func (cycle *CycleState) fits(k int, s *nodeState) bool {
 // Placements appends the ways to place a pod of type k: on each node that takes it, or else on a new one. pending is
 // how many such pods wait, which decides what Karpenter launches.
 func (cycle *CycleState) Placements(moves []Move, k, pending int) []Move {
+	k = cycle.ownType(k)
+	if cycle.only != nil && !cycle.only[k] {
+		return moves
+	}
 	before := len(moves)
 	cycle.chosen = cycle.chosen[:0]
 	for _, c := range cycle.state {
@@ -124,7 +147,9 @@ func (cycle *CycleState) Placements(moves []Move, k, pending int) []Move {
 			moves[at] = cycle.placement(k, c.nodeState)
 		}
 	}
-	if len(moves) == before {
+	if cycle.model.options.withoutResources { // the Packing may yet find no room on those nodes
+		cycle.pending[k] = pending
+	} else if len(moves) == before {
 		moves = cycle.growth(moves, k)
 		cycle.pending[k] = pending
 		if cycle.model.podTypes[k].OneByOne {
@@ -174,17 +199,18 @@ func (cycle *CycleState) placement(k int, s *nodeState) Move {
 // Removals appends the ways to delete a pod of type k. If peers are given, it leaves one of the nodes that hold the
 // most pods of those pod types, as when a ReplicaSet scales down.
 func (cycle *CycleState) Removals(moves []Move, k int, peers ...int) []Move {
+	k = cycle.ownType(k)
 	before, most := len(moves), 0
 	for _, c := range cycle.state {
-		competitors := 0
+		onNode := 0
 		for _, j := range peers {
-			competitors += c.pods[j]
+			onNode += c.pods[cycle.ownType(j)]
 		}
-		if c.pods[k] == 0 || competitors < most {
+		if c.pods[k] == 0 || onNode < most {
 			continue
 		}
-		if competitors > most {
-			moves, most = moves[:before], competitors
+		if onNode > most {
+			moves, most = moves[:before], onNode
 		}
 		moves = append(moves, cycle.removal(k, c.nodeState))
 	}
@@ -197,6 +223,7 @@ func (cycle *CycleState) removal(k int, s *nodeState) Move {
 
 // Eviction returns the move that evicts a pod of type k from the cordoned node, if that holds one.
 func (cycle *CycleState) Eviction(k int) (Move, bool) {
+	k = cycle.ownType(k)
 	at := slices.IndexFunc(cycle.state, func(c nodeStateCount) bool { return c.class.condition == Draining && c.pods[k] > 0 })
 	if at < 0 {
 		return Move{}, false

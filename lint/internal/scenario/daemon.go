@@ -73,6 +73,7 @@ func (sim *simulation) rollOutDaemons(groups []*group) {
 // surge starts a second pod of a DaemonSet on each of its nodes, once the group is installed.
 func (g *group) surge(w *workloadState) {
 	with, q := g.withPostInstallPod(w, false)
+	q.scenario = finding.Rollout
 	q.demands[len(g.workloads)].Pod = revision(w.Workload, "next")
 	for _, d := range with.decide(q) {
 		with.report(finding.Rollout, d, func(f *Fault, ce *counterexample) {

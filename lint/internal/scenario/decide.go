@@ -11,7 +11,8 @@ import (
 // A query asks whether one scenario succeeds for one group of workloads. It gives the start states, the allowed moves, and
 // the replicas that each workload must reach.
 type query struct {
-	demands []placement.Demand
+	scenario finding.Scenario
+	demands  []placement.Demand
 	// zones says that the scenario depends on the zone of a node, even if no pod does.
 	zones   bool
 	targets []target
@@ -22,7 +23,9 @@ type query struct {
 	partial bool
 	// events, if set, extends an install by each event that can start the scenario, such as the loss of each zone. The
 	// scenario succeeds only if it does after every one of them.
-	events      func(*placement.Model, *placement.Trace) []*placement.Trace
+	events func(*placement.Model, *placement.Trace) []*placement.Trace
+	// outage is the condition in which the events leave nodes, if they drain or lose any.
+	outage      placement.Condition
 	transitions placement.Transitions
 	// fit returns how many of a target's pods run at the end of a trace. It is negative if the trace must be ignored.
 	fit func(model *placement.Model, end *placement.Trace, t target) int
@@ -37,6 +40,8 @@ type query struct {
 	shortage func() (placement.Shortage, bool)
 	// bootOrder says that the result can depend on which of Karpenter's new nodes is ready first.
 	bootOrder bool
+	// sharedPDB says that a PodDisruptionBudget makes the evictions of some workloads wait for each other.
+	sharedPDB bool
 }
 
 // A target is the number of pods that one workload must reach. workload is an index into the group, and podType is the
@@ -63,6 +68,8 @@ type decision struct {
 	// end is a trace of model that fails.
 	model *placement.Model
 	end   *placement.Trace
+	// podTypes is set if model has only some of the query's pod types. It lists them.
+	podTypes []int
 	// jointly says that the workload can succeed alone, but not together with all the others. shortage may say why.
 	jointly  bool
 	shortage *placement.Shortage
@@ -76,6 +83,22 @@ type decision struct {
 }
 
 func (d *decision) failed() bool { return d.verdict == finding.Always || d.verdict == finding.Possible }
+
+// inModel returns the model's index for one of the query's pod types, or -1 if it lacks that type.
+func (d *decision) inModel(podType int) int {
+	if d.podTypes == nil {
+		return podType
+	}
+	return slices.Index(d.podTypes, podType)
+}
+
+// inQuery is the inverse of inModel.
+func (d *decision) inQuery(podType int) int {
+	if d.podTypes == nil {
+		return podType
+	}
+	return d.podTypes[podType]
+}
 
 func (d *decision) betterThan(other *decision) bool {
 	order := []finding.Verdict{finding.Always, finding.Possible, finding.Undecided, finding.Holds}
@@ -124,6 +147,11 @@ func (g *group) decide(q *query) []decision {
 
 // decideOn tries the cheapest method first: a proof with no new node, a proof with new nodes, then the search.
 func (g *group) decideOn(snapshot *placement.Snapshot, q *query) []decision {
+	if g.joint() {
+		if decisions, ok := g.decideByPacking(q); ok {
+			return decisions
+		}
+	}
 	options := placement.Options{Zones: q.zones}
 	if snapshot.CanGrow() && q.holds != nil && !g.joint() {
 		if s := g.newSearch(q, snapshot, options); s.prove(true) {

@@ -74,6 +74,7 @@ func (s *search) run() []decision {
 		}
 	}
 	s.tryOtherSizes(limit)
+	s.exploreSlices(limit)
 	if !s.settled() {
 		s.explore(limit.Part(3, 4))
 	}

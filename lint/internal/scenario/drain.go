@@ -143,7 +143,8 @@ func (g *group) drain(pdbOf map[*workloadState]*pdb) {
 	applicable := g.applicable(finding.Drain, func(w *workloadState) bool { return leaves(w) && pdbOf[w] != nil && pdbOf[w].desired > 0 })
 	counts := g.running()
 	q := &query{
-		demands: g.demands(counts), targets: targetsOf(applicable, counts), installed: counts,
+		scenario: finding.Drain, outage: placement.Draining, demands: g.demands(counts), targets: targetsOf(applicable, counts),
+		installed: counts,
 		events: func(model *placement.Model, start *placement.Trace) []*placement.Trace {
 			return model.EachNode(start, placement.Draining)
 		},
@@ -154,6 +155,7 @@ func (g *group) drain(pdbOf map[*workloadState]*pdb) {
 			return g.drains(model, pdbOf[g.workloads[t.workload]], neverPending)
 		},
 	}
+	q.sharedPDB = slices.ContainsFunc(g.workloads, func(w *workloadState) bool { return pdbOf[w] != nil && len(pdbOf[w].workloads) > 1 })
 	q.transitions.Moves = g.inTurn(func(moves []placement.Move, cycle *placement.CycleState, i int) []placement.Move {
 		w := g.workloads[i]
 		if !leaves(w) || g.joint() && !slices.Contains(applicable, i) {
@@ -212,7 +214,7 @@ func (g *group) reportDrains(decisions []decision, pdbOf map[*workloadState]*pdb
 		b := pdbOf[w]
 		d.reportedElsewhere = d.reportedElsewhere || worst[b] != &decisions[n]
 		if d.failed() {
-			d.podType = g.waiting(b, d.end)
+			d.podType = g.waiting(b, &d)
 		}
 		g.report(finding.Drain, d, func(f *Fault, ce *counterexample) {
 			f.Object, f.Budget, f.Fit, f.Want = b.Object, b.Budget, nil, nil
@@ -225,9 +227,9 @@ func (g *group) reportDrains(decisions []decision, pdbOf map[*workloadState]*pdb
 }
 
 // waiting returns the index of a PDB's workload whose replacement pod is Pending at the end of a drain that hangs.
-func (g *group) waiting(b *pdb, end *placement.Trace) int {
+func (g *group) waiting(b *pdb, d *decision) int {
 	for i, w := range g.workloads {
-		if b.selects(w) && end.Count(i) < w.running {
+		if b.selects(w) && d.end.Count(d.inModel(i)) < w.running {
 			return i
 		}
 	}

@@ -26,7 +26,7 @@ type counterexample struct {
 
 func (g *group) newCounterexample(d decision) *counterexample {
 	ce := &counterexample{group: g, decision: d, layout: d.model.NewLayout(d.end, false)}
-	ce.pending, ce.why = ce.workloadOf(d.podType), ce.layout.Explain(d.podType)
+	ce.pending, ce.why = ce.workloadOf(d.podType), ce.layout.Explain(d.inModel(d.podType))
 	if at := slices.IndexFunc(ce.layout.Steps, func(step placement.Step) bool { return step.Action == placement.Disrupt }); at >= 0 {
 		node := ce.layout.Node(ce.layout.Steps[at].Nodes[0])
 		ce.outage = "node " + node.Name
@@ -146,10 +146,11 @@ func (ce *counterexample) describeSteps(steps []placement.Step) string {
 		}
 		return "Karpenter launches " + suggest.AllOf(nodes, 6)
 	}
-	who := ce.workloadOf(first.PodType).String()
-	if first.PodType >= len(ce.group.workloads) {
+	podType := ce.decision.inQuery(first.PodType)
+	who := ce.workloadOf(podType).String()
+	if podType >= len(ce.group.workloads) {
 		who = "new " + who
-	} else if ce.decision.podType >= len(ce.group.workloads) && first.PodType == ce.decision.workload {
+	} else if ce.decision.podType >= len(ce.group.workloads) && podType == ce.decision.workload {
 		who = "old " + who
 	}
 	if first.Action == placement.Remove {

@@ -57,11 +57,6 @@ func (g *group) report(name finding.Scenario, d decision, describe func(*Fault, 
 	switch {
 	case d.verdict == finding.Possible && d.jointly && w.verdict(name) != finding.Holds:
 		return nil
-	case d.verdict == finding.Undecided && d.jointly:
-		if w.verdict(name) != finding.Holds {
-			return nil
-		}
-		f = g.sim.undecided(w, name, fmt.Sprintf("the %s scenario beside the other workloads; no packing of them all was found", name))
 	case d.verdict == finding.Undecided && !d.reportedElsewhere:
 		f = g.sim.undecided(w, name, fmt.Sprintf("the %s scenario; no run that was tried fails", name))
 	case d.failed():
@@ -86,6 +81,9 @@ func (g *group) failure(name finding.Scenario, d decision, ce *counterexample, d
 	f.Causes = slices.Concat(f.Causes, ce.competitorGrowthCauses(), ce.inventoryCauses())
 	if d.verdict == finding.Possible {
 		f.Details = append(f.Details, "one way there: "+ce.summary())
+	}
+	if d.verdict == finding.Possible && d.jointly && !d.otherSizesHelp {
+		f.Details = append(f.Details, "no packing of all the workloads was found, though their requests alone do not rule one out")
 	}
 	if d.shortage != nil {
 		f.Details = append(f.Details, describeShortage(*d.shortage))

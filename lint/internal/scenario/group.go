@@ -20,6 +20,10 @@ type group struct {
 	// bystanders marks the workloads of a joint group that only take up room here. They get their verdict in the joint group
 	// of their own priority.
 	bystanders map[*workloadState]bool
+	// installs caches the packed installs of a joint group, by strategy. before is set if this group is another with one
+	// more workload, whose pods come later; the two share their installs.
+	installs *[len(strategies)]*packedInstall
+	before   *group
 }
 
 func (g *group) joint() bool { return g.parts != nil }
@@ -68,6 +72,14 @@ func (g *group) inTurn(
 		}
 	}
 	return func(moves []placement.Move, cycle *placement.CycleState) []placement.Move {
+		if types := cycle.PackedTypes(); types != nil {
+			for _, i := range types {
+				if i < len(g.workloads) {
+					moves = offer(moves, cycle, i)
+				}
+			}
+			return moves
+		}
 		for _, part := range parts {
 			for _, i := range part {
 				moves = offer(moves, cycle, i)
@@ -95,11 +107,10 @@ func (g *group) fill(counts []int, merged bool) placement.Transitions {
 
 // competitors describes counts[i] pods of each workload, once all that can be installed are.
 func (g *group) competitors(counts []int) placement.Competitors {
-	competitors := placement.Competitors{Pods: slices.Clone(counts), Installed: make([]bool, len(counts))}
+	competitors := placement.Competitors{Pods: slices.Clone(counts), Installed: slices.Clone(counts), SureToRun: make([]bool, len(counts))}
 	for i, w := range g.workloads {
-		competitors.Installed[i] = !w.failed && counts[i] > 0
+		competitors.SureToRun[i] = !w.failed && counts[i] > 0
 	}
-	competitors.SureToRun = slices.Clone(competitors.Installed)
 	return competitors
 }
 
@@ -107,6 +118,8 @@ func (g *group) competitors(counts []int) placement.Competitors {
 // affinity is sure to run only if it does not grow, or if its own proof succeeds.
 func (g *group) whileGrowing(model *placement.Model, installed, want []int) placement.Competitors {
 	competitors := g.competitors(want)
+	clear(competitors.Installed)
+	copy(competitors.Installed, installed)
 	if !slices.ContainsFunc(g.workloads, func(w *workloadState) bool { return w.pod.HasPodAffinity() }) {
 		return competitors
 	}

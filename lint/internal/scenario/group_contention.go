@@ -10,21 +10,16 @@ import (
 	"github.com/speclint/speclint/lint/internal/placement"
 )
 
-// Up to these sizes, unrelated groups are searched as one. Beyond them they are packed a group at a time.
-const jointWorkloads, jointPods = 64, 2000
-
 // jointShare divides the step limit for the joint searches that follow the install. They get less because an exact joint
 // search ends soon or never: a few groups have few packings, and twenty have too many for any limit.
 const jointShare = 8
 
 // contention is the groups of a release that share nothing but node resources. It is a fault only if no packing of them
-// exists; an unlucky packing is not reported.
+// is found; an unlucky packing is not reported.
 type contention struct {
-	// all is the joint group, if the workloads are few enough for an exact search.
-	all *group
-	// tooManyToSearch is the joint group otherwise. Only sums of requests and greedy packing are tried on it.
-	tooManyToSearch *group
-	groups          []*group
+	// all is the joint group. It is nil if no group competes.
+	all    *group
+	groups []*group
 }
 
 // contentionOf returns the groups that compete for resources, and those in kept, which a hook's constraints refer to.
@@ -36,13 +31,8 @@ func (sim *simulation) contentionOf(groups []*group, kept ...*group) *contention
 	if len(c.groups) == 0 {
 		return c
 	}
-	all := sim.joined(c.groups)
-	all.preemptFor(func(w *workloadState) bool { return !w.NeverPreempts })
-	if len(all.workloads) <= jointWorkloads && sum(all.running()) <= jointPods {
-		c.all = all
-	} else {
-		c.tooManyToSearch = all
-	}
+	c.all = sim.joined(c.groups)
+	c.all.preemptFor(func(w *workloadState) bool { return !w.NeverPreempts })
 	return c
 }
 
@@ -77,7 +67,7 @@ func (sim *simulation) findScarce() []corev1.ResourceName {
 
 // joined combines groups into a joint group.
 func (sim *simulation) joined(groups []*group) *group {
-	all := &group{sim: sim, snapshot: sim.snapshot, parts: [][]int{}}
+	all := &group{sim: sim, snapshot: sim.snapshot, parts: [][]int{}, installs: new([len(strategies)]*packedInstall)}
 	for _, g := range groups {
 		var part []int
 		for _, w := range g.workloads {
@@ -157,20 +147,13 @@ func largestFirst(groups []*group) []*group {
 }
 
 func (c *contention) install() {
-	switch {
-	case len(c.groups) < 2:
-	case c.all != nil:
+	if len(c.groups) > 1 {
 		c.all.install()
-	case c.tooManyToSearch != nil:
-		c.packGreedily()
 	}
 }
 
 func (c *contention) afterInstall() {
 	for _, g := range c.tiers() {
 		g.afterInstall()
-	}
-	if c.tooManyToSearch != nil && len(c.groups) > 1 {
-		c.checkTotalRequests()
 	}
 }

@@ -17,7 +17,8 @@ import (
 func (g *group) growTo(installed, want, applicable []int) *query {
 	demands := g.demands(want)
 	return &query{
-		demands: demands, targets: targetsOf(applicable, want), installed: installed, transitions: g.fill(want, true), fit: placed,
+		scenario: finding.Install, demands: demands, targets: targetsOf(applicable, want), installed: installed,
+		transitions: g.fill(want, true), fit: placed,
 		holds: func(model *placement.Model, t target, neverPending bool) bool {
 			competitors := g.whileGrowing(model, installed, want)
 			return neverStuck(model, model.Start(), t.podType, competitors) && (!neverPending || installsWithoutPending(model, competitors))

@@ -34,6 +34,7 @@ func (g *group) lose(name finding.Scenario) {
 	}
 	condition := lossOf(name)
 	q := &query{
+		scenario: name, outage: condition,
 		demands: g.demands(installed), zones: name == finding.ZoneLoss, targets: targetsOf(applicable, want),
 		installed: installed, transitions: g.fill(want, name == finding.ZoneLoss), fit: placed,
 		events: func(model *placement.Model, start *placement.Trace) []*placement.Trace {

@@ -120,8 +120,8 @@ func (g *group) rolloutQuery(r rollout) *query {
 	q := &query{
 		demands: append(g.demands(installed),
 			placement.Demand{Pod: revision(r.Workload, "next"), Most: r.want, Owner: r.old, OneByOne: r.Ordered}),
-		targets:   []target{{r.old, r.next, r.updated}},
-		installed: installed, fit: placed,
+		targets:  []target{{r.old, r.next, r.updated}},
+		scenario: finding.Rollout, installed: installed, fit: placed,
 		transitions: placement.Transitions{Moves: r.moves, Length: r.updated},
 		holds: func(model *placement.Model, _ target, neverPending bool) bool {
 			return r.holds(model, g.competitors(installed), neverPending)
@@ -183,17 +183,23 @@ func (r rollout) holds(model *placement.Model, installed placement.Competitors, 
 		return true
 	case neverPending && !installsWithoutPending(model, installed):
 		return false
-	case oneByOne && len(installed.Pods) == 1 && model.KeepsBalance(r.next):
+	case oneByOne && model.KeepsBalance(r.next):
+		return true
+	case r.extra() == 0 && (r.surge == 0 || !neverPending) && model.Alike(r.old, r.next) && model.RefillsPlaces(r.next):
 		return true
 	}
 	// A rollout hangs only once no old pod may be deleted, so only the pods that must stay available compete.
 	competitors := placement.Competitors{
 		Pods:      slices.Clone(installed.Pods),
 		SureToRun: slices.Clone(installed.SureToRun),
+		Installed: slices.Clone(installed.Installed),
 		Displaced: true,
 		Balanced:  oneByOne,
 	}
 	competitors.Pods[r.old], competitors.SureToRun[r.old] = r.want-1+r.extra(), false
+	if r.from != nil { // the rollout may start from an install that fell short
+		clear(competitors.Installed)
+	}
 	competitors.Surge = max(installed.Pods[r.old], r.want+r.surge-1) - competitors.Pods[r.old]
 	if neverPending {
 		competitors.Pods[r.old], competitors.Surge = competitors.Pods[r.old]+competitors.Surge, 0

@@ -26,7 +26,7 @@ func (g *group) scaleOut() {
 		want[i] = min(w.Autoscaler.Max, w.want+g.sim.quotaRoom(w).pods)
 	}
 	q := g.growTo(g.running(), want, applicable)
-	q.transitions.Gradual = true
+	q.scenario, q.transitions.Gradual = finding.Scale, true
 	for _, d := range g.decide(q) {
 		w := g.workloads[d.workload]
 		d.want = w.Autoscaler.Max
