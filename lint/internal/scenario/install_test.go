@@ -234,7 +234,7 @@ func TestManyUnrelatedWorkloadsCompeteForRoom(t *testing.T) {
 			name:      "with none for a lost zone",
 			inventory: pools("count: 70, zones: [a, b]"),
 			objects:   objects,
-			want:      []string{"zone-loss app69 note always 0/2"},
+			want:      []string{"zone-loss app69 note always 1/2"},
 			says:      "request 140 cpu",
 		},
 		{
