@@ -23,6 +23,7 @@ type group struct {
 	files []string
 	// environments are the names that rendering has for it.
 	environments []string
+	unchecked    []render.Release
 }
 
 // groups gathers rendered units by the cluster that they go to.
@@ -163,6 +164,9 @@ func (g *group) addEnvironment(environment render.Environment) {
 		}
 	}
 	for _, release := range environment.Releases {
+		if !release.Checked {
+			g.unchecked = append(g.unchecked, release)
+		}
 		checked, known := g.releases[release.Name]
 		g.releases[release.Name] = release.Checked && (checked || !known)
 	}
@@ -179,7 +183,7 @@ func (g *group) answersTo(names []string) bool {
 func (l *loader) addGroups(ctx context.Context, list []*group, result *Rendered) error {
 	result.targetFiles = map[string]targetFiles{}
 	for _, g := range list {
-		files := targetFiles{inventory: l.config.Inventory, declarations: g.files, environments: g.environments}
+		files := targetFiles{inventory: l.config.Inventory, declarations: g.files, environments: g.environments, unchecked: g.unchecked}
 		if g.configured != nil {
 			files.inventory = l.config.InventoryOf(g.configured.Name)
 		}

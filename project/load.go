@@ -130,6 +130,9 @@ func (l *loader) addUntargeted(ctx context.Context, s scope, all *groups, result
 		alone = slices.DeleteFunc(alone, func(unit *manifest.Unit) bool {
 			return unit.Kind == manifest.Manifests && !deleted && !l.anyWithin(unit.Files, s.named)
 		})
+		found.Skipped = slices.DeleteFunc(found.Skipped, func(skip manifest.Skip) bool {
+			return !skip.Unchecked && !l.anyWithin(s.named, []string{skip.Path})
+		})
 	}
 	if onlyTargets {
 		all.list = slices.DeleteFunc(all.list, func(g *group) bool { return g.configured == nil })

@@ -35,6 +35,8 @@ type targetFiles struct {
 	inventory, declarations []string
 	// environments are the names that rendering has for it.
 	environments []string
+	// unchecked are its releases that were not rendered whole.
+	unchecked []render.Release
 }
 
 // Render renders what the options and the configuration ask for. A unit that fails to render is returned with its problems.

@@ -30,7 +30,9 @@ type comparison struct {
 	// policies are the earlier revision's rules, or nil if they are the same as today's.
 	policies *lint.Policies
 	// lines has the changed lines of each file that has been compared. The entry is nil for a file that is unchanged.
-	lines    map[string][]lint.LineRange
+	lines map[string][]lint.LineRange
+	// changed lists the files that the run was narrowed to.
+	changed  []string
 	warnings []string
 }
 
@@ -79,6 +81,7 @@ func (p *Project) compare(ctx context.Context, revision string, only selection) 
 		}
 	}()
 	c = &comparison{project: p, files: p.files, revision: revision, snapshot: snapshot, lines: map[string][]lint.LineRange{}}
+	c.changed = slices.Concat(only.changed, p.paths)
 	if err := c.carryOver(now.AllUnits(), inputs); err != nil {
 		return nil, nil, err
 	}
@@ -154,6 +157,8 @@ func (c *comparison) narrow(now *Rendered) *lint.Change {
 		return func(unit *manifest.Unit) bool { return !touched([]*manifest.Unit{unit}, earlier[unit.Name], inventory) }
 	}
 	now.partial = true
+	now.Skipped = append(now.Skipped, c.uncheckedChanges(now)...)
+	now.tidySkipped(false)
 	now.Units = slices.DeleteFunc(now.Units, untouched(c.project.config.Inventory))
 	var targets []lint.Target
 	for _, target := range now.Targets {

@@ -1,6 +1,9 @@
 package render
 
-import "github.com/speclint/speclint/render/internal/deploy"
+import (
+	"github.com/speclint/speclint/render/internal/deploy"
+	"github.com/speclint/speclint/render/manifest"
+)
 
 // An Environment is everything that goes to one cluster. Its units are those of Result.Units that have its name.
 type Environment struct {
@@ -25,6 +28,13 @@ type Release struct {
 	Name string
 	// Checked is set if all of the release was rendered.
 	Checked bool
+
+	// The rest is set only for a release that is not checked.
+
+	// Object declares the release. It is nil for one that a helmfile or an ApplicationSet declares.
+	Object *manifest.Object
+	// Unrendered lists the files and directories that it reads, other than the one that declares it and those of its units.
+	Unrendered []string
 }
 
 // A Cluster is one that the user knows of. ApplicationSets generate Applications for it.

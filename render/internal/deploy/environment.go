@@ -39,8 +39,10 @@ type Environment struct {
 
 // A Status says whether all of a release was rendered.
 type Status struct {
-	Name    string
-	Checked bool
+	Name       string
+	Checked    bool
+	Object     *manifest.Object
+	Unrendered []string
 }
 
 // A Selection says which environments to render. The zero value selects all.
@@ -297,7 +299,7 @@ func (e *Environment) collect(run *Run) {
 		if namesakes[name] > 1 && release.Namespace != "" {
 			name = fmt.Sprintf("%s/%s/%s", release.Kind, release.Namespace, release.Name)
 		}
-		e.Releases = append(e.Releases, Status{Name: name, Checked: release.isChecked()})
+		e.Releases = append(e.Releases, release.status(name))
 		for _, unit := range release.units() {
 			if run.NoEnvironments {
 				unit.Name, unit.FormerName = cmp.Or(unit.FormerName, fmt.Sprintf("%s (%s)", release.File, name)), ""
@@ -313,6 +315,35 @@ func (e *Environment) collect(run *Run) {
 		}
 	}
 	slices.SortStableFunc(e.Releases, func(a, b Status) int { return cmp.Compare(a.Name, b.Name) })
+}
+
+func (r *Release) status(name string) Status {
+	if r.isChecked() {
+		return Status{Name: name, Checked: true}
+	}
+	status := Status{Name: name, Object: r.declaration()}
+	files := slices.Clone(r.Log.Files)
+	for _, path := range slices.Concat(r.Reads, r.inputs.values) {
+		files = append(files, r.Tree.Rel(path))
+	}
+	status.Unrendered = slices.DeleteFunc(sortedSet(files), func(file string) bool {
+		hasFile := func(p *Part) bool { return p.unit != nil && slices.Contains(p.unit.Files, file) }
+		return file == r.File || slices.ContainsFunc(r.parts, hasFile)
+	})
+	return status
+}
+
+// declaration returns the object of the host's unit that the release stands for, or nil.
+func (r *Release) declaration() *manifest.Object {
+	if r.Unit == nil {
+		return nil
+	}
+	for _, object := range r.Unit.Objects {
+		if object.Name == r.Name && object.Kind == r.Kind && object.Namespace == r.Namespace {
+			return object
+		}
+	}
+	return nil
 }
 
 func (e *Environment) listFiles(run *Run) {
