@@ -40,6 +40,8 @@ type foundFault struct {
 type place struct {
 	manifest.Origin
 	label string
+	// field is the path of the cause, if that is in an object.
+	field manifest.Path
 }
 
 // inventoryLayer ranks below every source of a manifest: an author would sooner change those than the cluster.
@@ -108,7 +110,7 @@ func locate(cause fault.Cause) place {
 	if cause.Object == nil {
 		return place{Origin: manifest.Origin{Span: cause.At, Layer: inventoryLayer}, label: cause.Label}
 	}
-	return place{Origin: cause.Object.Locate(cause.Path), label: cause.Label}
+	return place{Origin: cause.Object.Locate(cause.Path), label: cause.Label, field: cause.Path}
 }
 
 // setPlaces makes the first place the finding's location, and the rest related to it.
@@ -120,7 +122,7 @@ func (e *entry) setPlaces(places []place) {
 	}
 	e.Span, e.Label = e.places[0].Span, e.places[0].label
 	for _, p := range e.places[1:] {
-		e.relate(p.Span, p.label)
+		e.relate(p.Span, p.describe())
 	}
 	// A template that fails may be related to an include, or to a value that is not set.
 	label := "used here"
@@ -132,12 +134,23 @@ func (e *entry) setPlaces(places []place) {
 	}
 }
 
+// describe says what a related place does.
+func (p place) describe() string {
+	switch {
+	case p.label != "":
+		return p.label
+	case len(p.field) > 0:
+		return "sets " + p.field.String()
+	}
+	return "is declared here"
+}
+
 // relate adds a related place, unless the finding already shows its line.
 func (e *entry) relate(span manifest.Span, message string) {
 	sameLine := func(other manifest.Span) bool { return other.File == span.File && other.Line == span.Line }
 	shown := sameLine(e.Span) || slices.ContainsFunc(e.Related, func(r finding.Related) bool { return sameLine(r.Span) })
 	if span.File != "" && !shown {
-		e.Related = append(e.Related, finding.Related{Span: span, Message: cmp.Or(message, "has a part in this")})
+		e.Related = append(e.Related, finding.Related{Span: span, Message: message})
 	}
 }
 

@@ -75,7 +75,8 @@ func (e *entry) addFixes(result fix.Result) {
 	}
 	for _, cause := range result.Blame {
 		if !slices.ContainsFunc(e.fault.Causes, func(known fault.Cause) bool { return overlap(known, cause) }) {
-			e.relate(locate(cause).Span, cause.Label)
+			blamed := locate(cause)
+			e.relate(blamed.Span, blamed.describe())
 		}
 	}
 }

@@ -11,7 +11,7 @@ import (
 func Nearest(word string, candidates []string) (string, bool) {
 	best, least := "", -1
 	for _, candidate := range candidates {
-		d := distance(strings.ToLower(word), strings.ToLower(candidate))
+		d := Distance(strings.ToLower(word), strings.ToLower(candidate))
 		if least < 0 || d < least || d == least && candidate < best {
 			best, least = candidate, d
 		}
@@ -20,10 +20,10 @@ func Nearest(word string, candidates []string) (string, bool) {
 }
 
 // OneApart reports whether one keystroke, or one swap of neighbours, turns a into b.
-func OneApart(a, b string) bool { return distance(a, b) == 1 }
+func OneApart(a, b string) bool { return Distance(a, b) == 1 }
 
-// distance counts the insertions, deletions, substitutions and swaps of neighbours that turn a into b.
-func distance(a, b string) int {
+// Distance counts the insertions, deletions, substitutions and swaps of neighbours that turn a into b.
+func Distance(a, b string) int {
 	before, previous, current := make([]int, len(b)+1), make([]int, len(b)+1), make([]int, len(b)+1)
 	for j := range previous {
 		previous[j] = j

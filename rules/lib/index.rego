@@ -68,3 +68,42 @@ missing_pods_severity(namespace) := "warning" if {
 
 # placeholders are the namespaces that have pods with a label which another tool fills in.
 placeholders := {workload.namespace | some workload in workloads; contains(workload.labels[_], "${")}
+
+# unselected_severity is for a selector that matches no pod. A workload that may create pods can make some that it matches.
+unselected_severity(namespace) := "note" if {
+	creates_pods[namespace]
+} else := missing_pods_severity(namespace)
+
+# creates_pods are the namespaces in which a workload of the unit has a role that lets it create pods.
+creates_pods := {namespace |
+	some binding_kind in ["RoleBinding", "ClusterRoleBinding"]
+	binding := objects[binding_kind][binding_namespace][_]
+	role_namespace := {"Role": binding_namespace, "ClusterRole": ""}[binding.roleRef.kind]
+	some rule in objects[binding.roleRef.kind][role_namespace][binding.roleRef.name].rules
+	rule.resources[_] in {"pods", "*"}
+	rule.verbs[_] in {"create", "*"}
+	some subject in binding.subjects
+	subject.kind == "ServiceAccount"
+	some home in _homes[subject.name]
+	namespace := {"RoleBinding": binding_namespace, "ClusterRoleBinding": home}[binding_kind]
+}
+
+# _homes gives the namespaces of the workloads that run as a service account, by its name.
+_homes := object.union_n([{object.get(workload.spec, "serviceAccountName", "default"): {workload.namespace: workload.namespace}} | some workload in workloads])
+
+# schedulers are the names of the schedulers that the unit itself configures, in a profile or by a flag.
+schedulers := {match[1] |
+	some text in _scheduler_settings
+	some match in regex.find_all_string_submatch_n(`(?:schedulerName"?:\s*|--scheduler-name=)["']?([\w.-]+)`, text, -1)
+}
+
+_scheduler_settings := {text |
+	text := objects.ConfigMap[_][_].data[_]
+	contains(text, "KubeSchedulerConfiguration")
+} | {argument |
+	some workload in workloads
+	some container in workload.spec.containers
+	some list in ["command", "args"]
+	some argument in container[list]
+	startswith(argument, "--scheduler-name=")
+}

@@ -14,14 +14,20 @@ import data.speclint.namespace
 import data.speclint.objects
 import data.speclint.pod
 
-findings contains {"message": message, "path": pod.at(["volumes", i, "persistentVolumeClaim", "claimName"])} if {
+findings contains {"message": message, "path": path, "label": "is ReadWriteOnce", "related": _replica_count} if {
 	name := pod.spec.volumes[i].persistentVolumeClaim.claimName
+	path := pod.at(["volumes", i, "persistentVolumeClaim", "claimName"])
 	claim := objects.PersistentVolumeClaim[namespace][name].spec
 	claim.accessModes == ["ReadWriteOnce"]
 	not _unattached(claim)
 	not _on_one_node
 	message := sprintf("%s share the ReadWriteOnce claim %s, so those on a second node cannot start", [_pods, name])
 }
+
+_replica_count := [{"path": ["spec", "replicas"], "label": "asks for more than one"}] if {
+	count(placement.autoscalers) == 0
+	is_number(input.spec.replicas)
+} else := []
 
 _pods := "its pods" if {
 	input.kind == "DaemonSet"

@@ -162,6 +162,9 @@ func (f *volumeFilter) refusal(cycle *CycleState, s *nodeState) Refusal {
 		reason = VolumeElsewhere
 	case !reachable || f.taken != nil && cycle.countInDomain(f.taken, s) >= f.volumesNear(s.class):
 		reason = NoVolume
+		if f.AllBound { // the replica that waits has its volume, in another place
+			reason = VolumeElsewhere
+		}
 	}
 	return Refusal{Reason: reason, Index: f.index}
 }

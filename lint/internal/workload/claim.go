@@ -171,6 +171,7 @@ func (b *builder) keepOwnVolumes(d *pendingWorkload, c claim) (v Volume, needsMo
 		return v, true
 	}
 	needsMore = len(own) < d.maxReplicas()
+	v.AllBound = !needsMore
 	if needsMore {
 		own = append(own, v.Supplies...)
 	}

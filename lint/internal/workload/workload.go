@@ -197,6 +197,8 @@ type Volume struct {
 	Mode  corev1.PersistentVolumeAccessMode
 	// Supplies are what the claim can bind to. With none, it never binds; a claim that binds anywhere has one, with no Nodes.
 	Supplies []*Supply
+	// AllBound marks a claim template whose replicas all have their volumes already. Supplies then has only those.
+	AllBound bool
 	// Immediate marks a claim that binds before its pod is scheduled, with no regard for where the pod may run.
 	Immediate bool
 	// Ephemeral marks a claim that is deleted with its pod, and so does not hold the replacement to a place.

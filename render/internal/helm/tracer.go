@@ -43,6 +43,14 @@ func (t *tracer) Locate(path manifest.Path) manifest.Origin {
 	if steps < len(path) && yamlfile.IsInText(path[steps]) {
 		return t.originInText(f, path, steps)
 	}
+	if steps < len(path) {
+		if origin, ok := t.emptyValueFor(path[steps]); ok {
+			origin.Via = []manifest.Span{t.originOf(t.head(f)).Span}
+			return origin
+		}
+	} else if origin, ok := t.misindented(path); ok {
+		return origin
+	}
 	if len(f.node.Content) == 0 {
 		return t.scalarOrigin(f)
 	}

@@ -14,20 +14,15 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// noteUnusedValues reports the scheduling values that the user gave and that change nothing. Only a key that the chart
+// noteUnusedValues reports the values that the user gave and that change nothing. Only a key that the chart
 // does not seem to know is tried, so most charts are rendered once.
 func (r *rendering) noteUnusedValues(ctx context.Context, result template.Result) error {
 	if len(r.Values) == 0 {
 		return nil
 	}
-	stack := r.sources.stack
-	all, err := stack.Values()
-	if err != nil {
-		return err
-	}
 	ctx, cancel := context.WithTimeout(ctx, r.Limits.Time)
 	defer cancel()
-	for _, unknown := range stack.UnknownKeys(all) {
+	for _, unknown := range r.sources.stack.UnknownKeys(r.At.File != "") {
 		if ctx.Err() != nil {
 			reason := fmt.Sprintf("not all values were checked for use within the render time limit of %s", r.Limits.Time)
 			r.log.Skips = append(r.log.Skips, manifest.Skip{Path: r.name, Reason: reason})
@@ -37,7 +32,7 @@ func (r *rendering) noteUnusedValues(ctx context.Context, result template.Result
 			continue
 		}
 		message := fmt.Sprintf("%s changes nothing: chart %q does not read it", yamlfile.Dotted(unknown.Key), r.root.Name)
-		if meant, ok := stack.Meant(all, unknown.Key); ok {
+		if meant := unknown.Meant(); meant != "" {
 			message += fmt.Sprintf("; did you mean %s?", meant)
 		}
 		r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.UnusedValue, Message: message, At: unknown.Place.KeySpan()})

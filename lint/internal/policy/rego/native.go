@@ -55,8 +55,8 @@ func (n *nativeRule) fault(object *manifest.Object, result *ast.Term) (fault.Fau
 		return f, errors.New(`a finding must be an object whose "message" is a string`)
 	}
 	for _, key := range result.Value.(ast.Object).Keys() {
-		if !slices.Contains([]string{"message", "path", "label", "severity"}, Text(key)) {
-			return f, fmt.Errorf("a finding has no key %v; use message, path, label and severity", key)
+		if !slices.Contains([]string{"message", "path", "label", "severity", "related"}, Text(key)) {
+			return f, fmt.Errorf("a finding has no key %v; use message, path, label, severity and related", key)
 		}
 	}
 	if f.Severity != "" {
@@ -66,7 +66,34 @@ func (n *nativeRule) fault(object *manifest.Object, result *ast.Term) (fault.Fau
 	}
 	path, err := pathOf(Field(result, "path"))
 	f.Causes = []fault.Cause{{Object: object, Path: path, Label: Text(result, "label")}}
+	if err != nil {
+		return f, err
+	}
+	related, err := relatedCauses(object, Field(result, "related"))
+	f.Causes = append(f.Causes, related...)
 	return f, err
+}
+
+// relatedCauses reads the further fields that have a part in a finding.
+func relatedCauses(object *manifest.Object, term *ast.Term) ([]fault.Cause, error) {
+	if term == nil {
+		return nil, nil
+	}
+	errRelated := errors.New(`a finding's "related" must be a list of objects, each with a "path" and a "label"`)
+	list, ok := term.Value.(*ast.Array)
+	if !ok {
+		return nil, errRelated
+	}
+	var causes []fault.Cause
+	for i := range list.Len() {
+		path, err := pathOf(Field(list.Elem(i), "path"))
+		label := Text(list.Elem(i), "label")
+		if err != nil || label == "" {
+			return nil, errRelated
+		}
+		causes = append(causes, fault.Cause{Object: object, Path: path, Label: label})
+	}
+	return causes, nil
 }
 
 func pathOf(term *ast.Term) (manifest.Path, error) {

@@ -97,7 +97,7 @@ func (d *Document) pathAt(offset int) (path []string, within int) {
 	return path, within
 }
 
-// extentOf returns the bytes that stand for the node at a path: its key, if it has one and holds other nodes.
+// extentOf returns the bytes that stand for the node at a path: its key, if it has one and holds other nodes or none.
 // Of a block of text, it returns those that stand for the bytes start..end.
 func (d *Document) extentOf(path []string, start, end int) (from, to int, ok bool) {
 	if d.root == nil {
@@ -107,7 +107,7 @@ func (d *Document) extentOf(path []string, start, end int) (from, to int, ok boo
 	if steps < len(path) {
 		return 0, 0, false
 	}
-	if key != nil && len(node.Content) > 0 {
+	if key != nil && (len(node.Content) > 0 || yamlfile.IsNull(node) && node.Value == "") {
 		node = key
 	}
 	from, to = d.Extent(node)

@@ -14,14 +14,17 @@ import (
 	"github.com/speclint/speclint/internal/yamlfile"
 )
 
-// An UnknownKey is a scheduling value that the user gave, under a key that the chart does not seem to know.
+// An UnknownKey is a value that the user gave, under a key that the chart does not seem to know. It is about scheduling, or
+// its name is close to one that the chart does know.
 type UnknownKey struct {
 	Key   []string
 	Place Place
+	// Meant returns the key that was probably meant, if there is one.
+	Meant func() string
 }
 
 // schedulingKeys maps the names that charts give to scheduling values to what each sets.
-func schedulingKeys() map[string]string {
+var schedulingKeys = sync.OnceValue(func() map[string]string {
 	return map[string]string{
 		"replicas": "replicas", "replicaCount": "replicas", "minReplicas": "minReplicas", "maxReplicas": "maxReplicas",
 		"resources": "resources", "nodeSelector": "nodeSelector", "tolerations": "tolerations",
@@ -31,7 +34,7 @@ func schedulingKeys() map[string]string {
 		"podDisruptionBudget": "budget", "pdb": "budget", "autoscaling": "autoscaling", "hpa": "autoscaling",
 		"strategy": "strategy", "updateStrategy": "strategy", "deploymentStrategy": "strategy",
 	}
-}
+})
 
 // subjectOf returns what a key sets, if it is a scheduling key or a likely misspelling of one.
 func subjectOf(name string, subjects map[string]string) (string, bool) {
@@ -45,31 +48,60 @@ func subjectOf(name string, subjects map[string]string) (string, bool) {
 	return subjects[nearest], ok
 }
 
-// UnknownKeys returns the scheduling values that may have no effect, leaving out those of components that are switched off.
-// values are the chart's, as Values returns them.
-func (s *Stack) UnknownKeys(values map[string]any) []UnknownKey {
-	var unknown []UnknownKey
-	subjects := schedulingKeys()
-	var visit func(key []string, node *yaml.Node)
-	visit = func(key []string, node *yaml.Node) {
-		for name, value := range yamlfile.Fields(node) {
-			path := slices.Concat(key, []string{name.Value})
-			if _, scheduling := subjectOf(name.Value, subjects); !scheduling || s.knows(path) {
-				visit(path, value)
-				continue
-			}
-			listed := slices.ContainsFunc(unknown, func(other UnknownKey) bool { return slices.Equal(other.Key, path) })
-			if place, ok := s.Locate(path); ok && !listed && !isBlank(place.Node) && !s.switchedOff(values, path) {
-				unknown = append(unknown, UnknownKey{path, place})
-			}
-		}
+// UnknownKeys returns the user's values that may have no effect, leaving out those of components that are switched off.
+// With sharedGlobals it leaves out globals too, which a root chart or an environment hands to every release alike.
+func (s *Stack) UnknownKeys(sharedGlobals bool) []UnknownKey {
+	values, err := s.coalesced()
+	if err != nil {
+		return nil // that has been reported
 	}
+	var unknown []UnknownKey
+	words := sync.OnceValue(s.vocabulary)
 	for _, layer := range s.layers {
-		if layer.owner == nil {
-			visit(nil, layer.Node)
+		if layer.owner != nil {
+			continue
 		}
+		uses := map[position]int{}
+		countUses(layer.Node, uses)
+		var visit func(key []string, node *yaml.Node)
+		visit = func(key []string, node *yaml.Node) {
+			for name, value := range yamlfile.Fields(node) {
+				path := slices.Concat(key, []string{name.Value})
+				if sharedGlobals && name.Value == "global" {
+					continue
+				}
+				meant, suspect := s.suspect(values, path, value, words)
+				if !suspect {
+					visit(path, value)
+					continue
+				}
+				listed := slices.ContainsFunc(unknown, func(other UnknownKey) bool { return slices.Equal(other.Key, path) })
+				if place, ok := s.Locate(path); ok && !listed && !s.switchedOff(values, path) && !isAliased(value, uses) {
+					unknown = append(unknown, UnknownKey{path, place, meant})
+				}
+			}
+		}
+		visit(nil, layer.Node)
 	}
 	return unknown
+}
+
+// suspect reports whether a key of the user's is worth a render to see if it has any effect. meant gives the key to suggest.
+func (s *Stack) suspect(values table, key []string, value *yaml.Node, words func() *vocabulary) (meant func() string, ok bool) {
+	if s.hasDefault(key) && schedulingKeys()[key[len(key)-1]] == "" {
+		return nil, false
+	}
+	if _, scheduling := subjectOf(key[len(key)-1], schedulingKeys()); scheduling {
+		return func() string { return s.meant(values, key) }, !isBlank(value) && !s.knows(key)
+	}
+	_, depth := s.owner(key)
+	if depth == len(key) || yamlfile.IsNull(value) || !words().neverReads(key) {
+		return nil, false
+	}
+	if sibling, misspelt := words().meantSibling(key); misspelt {
+		return func() string { return yamlfile.Dotted(sibling) }, true
+	}
+	return func() string { return "" }, isRolloutBound(key[len(key)-1]) && len(key) > 1 && s.knows(key[:len(key)-1])
 }
 
 // isBlank reports whether a value asks for nothing.
@@ -83,7 +115,7 @@ func isBlank(node *yaml.Node) bool {
 func (s *Stack) knows(key []string) bool {
 	owner, depth := s.owner(key)
 	text := ".Values." + strings.Join(key[depth:], ".")
-	if slices.ContainsFunc(s.places(key), func(p Place) bool { return p.layer.owner != nil }) {
+	if s.hasDefault(key) {
 		text = key[len(key)-1]
 	}
 	for _, c := range owner.All() {
@@ -132,8 +164,8 @@ func (s *Stack) switchedOff(values table, key []string) bool {
 	return false
 }
 
-// Meant returns the key that an unknown key was probably meant to be: one that the chart knows and that sets the same thing.
-func (s *Stack) Meant(values map[string]any, unknown []string) (string, bool) {
+// meant returns the key that an unknown key was probably meant to be: one that the chart knows and that sets the same thing.
+func (s *Stack) meant(values table, unknown []string) string {
 	subjects := schedulingKeys()
 	subject, _ := subjectOf(unknown[len(unknown)-1], subjects)
 	keys := slices.DeleteFunc(s.Root.knownKeys(nil), func(key []string) bool {
@@ -152,10 +184,10 @@ func (s *Stack) Meant(values map[string]any, unknown []string) (string, bool) {
 			}
 		}
 		if name, _ := suggest.Nearest(yamlfile.Dotted(unknown), names); name != "" {
-			return name, true
+			return name
 		}
 	}
-	return "", false
+	return ""
 }
 
 // section spells what lies above a key so that nodeExporter is part of prometheus-node-exporter.
