@@ -20,6 +20,7 @@ func (r *run) renderChart(ctx context.Context, j *job) ([]*manifest.Unit, []mani
 	request := j.charts
 	request.Name, request.Chart, request.Release = j.name, j.source.Path, r.Release
 	request.Set, request.SetString = r.Set, r.SetString
+	request.SetJSON, request.SetFile, request.SetLiteral = r.SetJSON, r.SetFile, r.SetLiteral
 	if cluster := j.deploy.ClusterFor(j.source.ValuesFor); cluster.Name != "" {
 		request.KubeVersion = cmp.Or(cluster.KubeVersion, request.KubeVersion)
 		request.APIVersions = slices.Concat(request.APIVersions, cluster.APIVersions)
@@ -58,7 +59,7 @@ func (r *run) supersedeCharts() {
 		switch i := slices.IndexFunc(others, renders); {
 		case slices.ContainsFunc(others, isRoot):
 			j.superseded = "it is linted with each of its environment files, and not with its defaults alone"
-		case !unitlog.Failed(j.units[0].Problems) || len(r.Values)+len(r.Set)+len(r.SetString) > 0 && release == nil:
+		case !unitlog.Failed(j.units[0].Problems) || r.givesValues() && release == nil:
 		case release != nil && (!j.source.Named || len(others) > 0):
 			j.superseded = fmt.Sprintf("it is linted with the values of %s, and not alone", release)
 		case i >= 0:
@@ -70,7 +71,7 @@ func (r *run) supersedeCharts() {
 // excuseMissingValues turns the failure of a chart that needs values, and that the user gave none, into a warning. The values may
 // come from a pipeline that speclint does not see.
 func (r *run) excuseMissingValues() {
-	if len(r.Values)+len(r.Set)+len(r.SetString) > 0 {
+	if r.givesValues() {
 		return
 	}
 	for _, j := range r.jobs {

@@ -14,6 +14,7 @@ import (
 	"helm.sh/helm/v3/pkg/strvals"
 
 	"github.com/speclint/speclint/render/internal/helm"
+	"github.com/speclint/speclint/render/internal/helm/values"
 	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -28,8 +29,15 @@ type Options struct {
 	// The content must not be changed afterwards.
 	Overlay map[string][]byte
 
-	// Values are files laid over each chart's own values in order. Set and SetString follow, in Helm's key=value syntax.
-	Values, Set, SetString []string
+	// Values are files laid over each chart's own values in order. The others follow, in the syntax of Helm's flags
+	// --set, --set-string, --set-json, --set-file and --set-literal.
+	Values, Set, SetString, SetJSON, SetFile, SetLiteral []string
+	// HelmVersion, 3 or 4, is the Helm whose rules charts are rendered by. With 0, a chart that fails only by Helm 3's rules is
+	// rendered by Helm 4's, and has a problem that says so.
+	HelmVersion int
+	// Verify, if set, has each chart rendered by Helm's own loader and engine too, and is told how the results compare. Helm keeps
+	// no limits and follows any link, so this is for charts that are trusted. It may be called from several goroutines at once.
+	Verify func(Verification)
 	// Namespace is where objects that name none are installed. Release is the name of each chart's release.
 	Namespace, Release string
 	// KubeVersion is the version of Kubernetes that charts see. APIVersions are served beside those built into it.
@@ -61,6 +69,16 @@ type Options struct {
 	Limits  Limits
 	// Progress, if set, is called each time a unit is done. Calls do not overlap.
 	Progress func(done, total int)
+}
+
+// A Verification says how one rendering of a chart compares with Helm's.
+type Verification struct {
+	// Chart names the chart, with its release if it has one.
+	Chart string
+	// Differences has a sentence for each field or object that differs. Those that come from the clock or from chance are left out.
+	Differences []string
+	// NotCompared, if it is set, is why the two could not be compared.
+	NotCompared string
 }
 
 // Limits bound the work that untrusted input can cause. A zero field means its default.
@@ -111,10 +129,38 @@ func (o Options) complete() (Options, error) {
 			return o, fmt.Errorf("cannot set %q: %w; write key=value", set, err)
 		}
 	}
+	if err := o.checkFurtherFlags(); err != nil {
+		return o, err
+	}
+	if !slices.Contains([]int{0, 3, 4}, o.HelmVersion) {
+		return o, fmt.Errorf("the Helm version is %d; use 3 or 4", o.HelmVersion)
+	}
 	if _, err := semver.NewVersion(o.KubeVersion); err != nil && o.KubeVersion != "" {
 		return o, fmt.Errorf("the Kubernetes version is %q; write it like 1.34", o.KubeVersion)
 	}
 	return o, nil
+}
+
+// checkFurtherFlags refuses a value of SetJSON, SetFile or SetLiteral that no chart could be given.
+func (o Options) checkFurtherFlags() error {
+	readFile := func(name string) ([]byte, error) { return o.tree(o.Dir).ReadFile(tree.Join(o.Dir, name)) }
+	return values.Flags{JSON: o.SetJSON, File: o.SetFile, Literal: o.SetLiteral, ReadFile: readFile}.ApplyTo(map[string]any{})
+}
+
+// valuesFiles returns Values, and the files that SetFile names.
+func (o Options) valuesFiles() []string {
+	files := slices.Clone(o.Values)
+	note := func(name string) ([]byte, error) {
+		files = append(files, name)
+		return nil, nil
+	}
+	_ = values.Flags{File: o.SetFile, ReadFile: note}.ApplyTo(map[string]any{}) // complete reports the error
+	return files
+}
+
+// givesValues reports whether charts are given any values beside their own.
+func (o Options) givesValues() bool {
+	return len(o.Values)+len(o.Set)+len(o.SetString)+len(o.SetJSON)+len(o.SetFile)+len(o.SetLiteral) > 0
 }
 
 // OverlayWithPipes returns a copy of Overlay that also holds the content of each of Values that is a pipe, as in
@@ -127,7 +173,7 @@ func (o Options) OverlayWithPipes() (map[string][]byte, error) {
 	}
 	overlay := map[string][]byte{}
 	maps.Copy(overlay, o.Overlay)
-	for _, name := range o.Values {
+	for _, name := range o.valuesFiles() {
 		file := tree.Join(dir, name)
 		info, err := os.Stat(file)
 		_, known := overlay[file]
@@ -196,8 +242,13 @@ func (o Options) resolve(path string) (string, error) {
 
 // chartRequest returns what every request for a chart in a repository starts from.
 func (o Options) chartRequest(t *tree.Tree, index *helm.Index) helm.Request {
-	return helm.Request{
-		Tree: t, Index: index, Namespace: o.Namespace, KubeVersion: o.KubeVersion, APIVersions: o.APIVersions,
+	request := helm.Request{
+		HelmVersion: o.HelmVersion,
+		Tree:        t, Index: index, Namespace: o.Namespace, KubeVersion: o.KubeVersion, APIVersions: o.APIVersions,
 		Limits: helm.Limits{Unpacked: o.Limits.ChartBytes, Output: o.Limits.OutputBytes, Time: o.Limits.Time}.OrDefaults(),
 	}
+	if o.Verify != nil {
+		request.Verify = func(v helm.Verification) { o.Verify(Verification(v)) }
+	}
+	return request
 }

@@ -147,7 +147,7 @@ func (r *run) isSelected(j *job) bool {
 		return true
 	case j.source.Kind == manifest.Manifests:
 		return r.changesManifests(j.source.Path)
-	case j.source.Kind == manifest.Chart && slices.ContainsFunc(r.Values, r.holdsChange):
+	case j.source.Kind == manifest.Chart && slices.ContainsFunc(r.valuesFiles(), r.holdsChange):
 		return true
 	}
 	return len(r.Changed) > 0 && j.deploy.MayRead(j.source, r.Changed)

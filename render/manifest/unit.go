@@ -63,6 +63,7 @@ const (
 	DuplicateKey      = "duplicate-key"
 	ReleaseTooLarge   = "release-too-large"
 	UnusedValue       = "unused-value"
+	NeedsHelm4        = "needs-helm-4"
 )
 
 // A Problem is something that went wrong, or was left out, while a unit was rendered.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/helm/load"
@@ -116,7 +117,7 @@ func (r *rendering) resolve(parent, sub *values.Chart, above []string) error {
 		return &yamlfile.Error{Span: sub.At, Cause: fmt.Sprintf("dependency %q leads back to a chart that depends on it", requirement.Name)}
 	case source != "":
 		err := r.share(sub, source)
-		if err == nil && requirement.Version != "" && !inRange(requirement.Version, sub.Metadata.Version) {
+		if err == nil && requirement.Version != "" && !chartutil.IsCompatibleRange(requirement.Version, sub.Metadata.Version) {
 			r.standIns[sub] = fmt.Sprintf("dependency %q asks for version %s, but %s is %s, so `helm dependency build` fails",
 				requirement.Name, requirement.Version, sub.Dir, sub.Metadata.Version)
 		}
@@ -179,7 +180,7 @@ func (r *rendering) share(sub *values.Chart, location string) (err error) {
 func vendoredFor(vendored []*load.Chart, requirement *chart.Dependency) *load.Chart {
 	var found *load.Chart
 	for _, c := range vendored {
-		if c.Metadata.Name == requirement.Name && (found == nil || inRange(requirement.Version, c.Metadata.Version)) {
+		if c.Metadata.Name == requirement.Name && (found == nil || chartutil.IsCompatibleRange(requirement.Version, c.Metadata.Version)) {
 			found = c
 		}
 	}

@@ -7,15 +7,19 @@ package helm
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/helm/load"
 	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/helm/values"
+	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -23,19 +27,19 @@ import (
 // Render renders a chart. It never fails: trouble is a problem of the unit. The skips are what was left out of it.
 // A library chart gives only a skip, unless a line has asked for it to be installed.
 func Render(ctx context.Context, request Request) (*manifest.Unit, []manifest.Skip) {
-	r := newRendering(request)
-	r.complete(ctx)
+	r := renderWithEitherHelm(ctx, request, false)
 	if r.root != nil && r.root.IsLibrary() && r.At.File == "" {
 		return nil, []manifest.Skip{{Path: r.name, Reason: "a library chart, which is linted through the charts that use it"}}
 	}
 	// A chart that fails with another version of a dependency may be sound with the one that it asks for.
 	if unitlog.Failed(r.log.Problems) && r.hasOtherVersions() {
-		exact := newRendering(request)
-		exact.exactVersions = true
-		exact.complete(ctx)
+		exact := renderWithEitherHelm(ctx, request, true)
 		if !unitlog.Failed(exact.log.Problems) {
 			r = exact
 		}
+	}
+	if r.Verify != nil && ctx.Err() == nil {
+		r.Verify(r.verify(ctx))
 	}
 	return r.unit, r.log.Into(r.unit)
 }
@@ -50,6 +54,9 @@ type rendering struct {
 	log  unitlog.Log
 	// exactVersions leaves out a dependency rather than use another version of it.
 	exactVersions bool
+	clockShift    time.Duration
+	// printed is set once the templates have run to their end, and overLimit if they were stopped at a limit.
+	printed, overLimit bool
 
 	root *values.Chart
 	// standIns are the dependencies that are not the very ones asked for, with what to say about each.
@@ -73,6 +80,8 @@ func newRendering(request Request) *rendering {
 func (r *rendering) complete(ctx context.Context) {
 	if err := r.render(ctx); err != nil {
 		r.log.Problems = append(r.log.Problems, r.failure(err))
+		cause, ok := errors.AsType[*template.Error](err)
+		r.overLimit = ok && cause.Cause == template.OverLimit || ctx.Err() != nil || r.printed
 	}
 }
 
@@ -103,6 +112,7 @@ func (r *rendering) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	r.printed = true
 	if err := r.addObjects(result); err != nil {
 		return err
 	}
@@ -111,6 +121,9 @@ func (r *rendering) render(ctx context.Context) error {
 }
 
 func (r *rendering) coalesceValues() error {
+	if r.HelmVersion == 3 {
+		r.dropFurtherDefaults()
+	}
 	var layers []values.Layer
 	for _, given := range r.Values {
 		if given.Assignment != nil {
@@ -126,13 +139,44 @@ func (r *rendering) coalesceValues() error {
 		if err != nil {
 			return err
 		}
+		if r.HelmVersion == 3 && len(documents) > 1 {
+			r.noteFurtherDocument(documents[1])
+			documents = documents[:1]
+		}
 		for _, document := range documents {
 			layers = append(layers, values.FileLayer(document))
 		}
 	}
 	var err error
-	r.sources.stack, err = values.Coalesce(r.root, layers, r.Set, r.SetString)
+	r.sources.stack, err = values.Coalesce(r.root, layers, r.flags(), r.isHelm4())
 	return err
+}
+
+// dropFurtherDefaults leaves each chart the first document of its values.yaml, as Helm 3 does.
+func (r *rendering) dropFurtherDefaults() {
+	for _, c := range r.root.All() {
+		if len(c.Values) < 2 || c == r.root && r.DefaultsFiles != nil {
+			continue
+		}
+		if c.RequestedAt.File == "" {
+			r.noteFurtherDocument(c.Values[1])
+		}
+		stored := *c.Chart // other units may share it
+		stored.Values = stored.Values[:1]
+		c.Chart = &stored
+	}
+}
+
+func (r *rendering) flags() values.Flags {
+	readFile := func(name string) ([]byte, error) {
+		file := r.abs(name)
+		if resolved, err := filepath.EvalSymlinks(file); err == nil && tree.IsFile(resolved) {
+			file = resolved
+		}
+		r.log.Files = append(r.log.Files, r.Tree.Rel(file))
+		return r.Tree.ReadFile(file)
+	}
+	return values.Flags{JSON: r.SetJSON, Typed: r.Set, String: r.SetString, File: r.SetFile, Literal: r.SetLiteral, ReadFile: readFile}
 }
 
 // noteValuesFiles reports what a values file holds in vain: a key that is set again, or a document after the first.
@@ -141,10 +185,19 @@ func (r *rendering) noteValuesFiles() {
 	for _, document := range r.sources.stack.Documents() {
 		r.log.Duplicates(document.Duplicates)
 		if previous.Root != nil && previous.File() == document.File() && previous.Root.Line < document.Root.Line {
-			message := "Helm 3 reads only the first document of a values file; speclint merges them all, as Helm 4 does; join them into one"
-			r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.UnusedValue, Message: message, At: document.Locate()})
+			r.noteFurtherDocument(document)
 		}
 		previous = document
+	}
+}
+
+func (r *rendering) noteFurtherDocument(document yamlfile.Document) {
+	message := "Helm 3 reads only the first document of a values file; speclint merges them all, as Helm 4 does; join them into one"
+	if r.HelmVersion == 3 {
+		message = "Helm 3 reads only the first document of a values file; join them into one"
+	}
+	if !r.isHelm4() {
+		r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.UnusedValue, Message: message, At: document.Locate()})
 	}
 }
 
@@ -196,6 +249,7 @@ func (r *rendering) prepare() error {
 		return err
 	}
 	r.release = template.Release{Name: cmp.Or(r.Release, "release-name"), Namespace: r.unit.Namespace, Capabilities: capabilities}
+	r.release.ClockShift = r.clockShift
 	r.program, err = template.Parse(r.templateChart(r.root))
 	return err
 }
@@ -204,7 +258,7 @@ func (r *rendering) prepare() error {
 func (r *rendering) templateChart(c *values.Chart) *template.Chart {
 	metadata := *c.Metadata
 	metadata.Name, metadata.Dependencies = c.Name, nil
-	result := &template.Chart{Metadata: &metadata, Dir: c.Dir, Templates: c.Templates, Files: c.Files}
+	result := &template.Chart{Metadata: &metadata, Dir: c.Dir, Templates: c.Templates, Files: c.Files, Helm4: r.isHelm4()}
 	if c.Shared || r.Shared {
 		result.Cache = &r.Index.parsed
 	}

@@ -140,6 +140,7 @@ func play(t *testing.T, scenarios []scenario) {
 				s.change(&r)
 			}
 			expectSummary(t, r, s.want)
+			compareWithHelm(t, r)
 		})
 	}
 }
@@ -194,7 +195,7 @@ func TestWhatTemplatesSee(t *testing.T) {
 		{name: "values that are only comments", files: named("a").with(files{"shop/values.yaml": "# none\n", "prod.yaml": ""}), want: "a"},
 		{name: "a chart for Helm 4",
 			files: named("{{ mustToYaml .Chart.AppVersion }}").with(files{"shop/Chart.yaml": "apiVersion: v3\nname: shop\nversion: " +
-				"1\nappVersion: 2.5\n"}), want: "2.5"},
+				"1\nappVersion: 2.5\n"}), want: "2.5\nneeds-helm-4 …"},
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
 
 	"github.com/speclint/speclint/render/internal/helm/load"
 	"github.com/speclint/speclint/render/internal/helm/template"
@@ -62,15 +63,8 @@ func (x *Index) find(name, versions string, except []string) (Entry, bool) {
 }
 
 // Satisfies reports whether the chart's version is in a range. Every version is in the empty range.
-func (e Entry) Satisfies(versions string) bool { return versions == "" || inRange(versions, e.Version) }
-
-func inRange(versions, version string) bool {
-	constraint, err := semver.NewConstraint(versions)
-	if err != nil {
-		return false
-	}
-	v, err := semver.NewVersion(version)
-	return err == nil && constraint.Check(v)
+func (e Entry) Satisfies(versions string) bool {
+	return versions == "" || chartutil.IsCompatibleRange(versions, e.Version)
 }
 
 // children lists each directory itself, in case it is a chart, and what it holds.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/speclint/speclint/render/internal/tree"
+	"github.com/speclint/speclint/render/internal/unitlog"
 )
 
 var repositories = flag.String("repositories", "", "checkouts of chart repositories, separated by commas, for the tests named Public")
@@ -70,7 +71,7 @@ func TestPublicChartsMatchHelm(t *testing.T) {
 					t.Errorf("the problems differ between two renders")
 				}
 				tried[file == ""]++
-				if compareWithHelm(t, request) {
+				if compareWithHelm(t, request) && !unitlog.Failed(first.Problems) {
 					rendered[file == ""]++
 				}
 			})

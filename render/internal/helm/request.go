@@ -21,14 +21,16 @@ type Request struct {
 	// It stands for whatever lies in a chart that is packaged or pulled, which nobody edits.
 	At manifest.Span
 
-	// Values are laid over the chart's own in order, and then Set and SetString are, in Helm's key=value syntax.
-	Values         []Values
-	Set, SetString []string
+	// Values are laid over the chart's own in order, and then the values of Helm's --set flags are, in their syntax.
+	Values                                       []Values
+	Set, SetString, SetJSON, SetFile, SetLiteral []string
 
 	// Release, Namespace and KubeVersion have defaults.
 	Release, Namespace, KubeVersion string
 	// APIVersions are served beside those built into KubeVersion.
 	APIVersions []string
+	// HelmVersion is 3 or 4. With 0, a chart that fails only by Helm 3's rules is rendered by Helm 4's.
+	HelmVersion int
 	// SkipCRDs leaves out the crds directories.
 	SkipCRDs bool
 	// SkipSchemaValidation passes over the charts' values schemas.
@@ -38,11 +40,17 @@ type Request struct {
 	// Shared keeps the chart in memory, read and parsed, for further requests with the same Index.
 	Shared bool
 
+	// Verify, if set, is told how the result compares with that of Helm's own engine, which has no limits.
+	Verify func(Verification)
+
 	// Index finds the dependencies that are not vendored.
 	Index *Index
 	// Tree is the repository. A link or a file:// dependency may lead anywhere in it, or below the chart, and nowhere else.
 	Tree   *tree.Tree
 	Limits Limits
+
+	// servedAPIs, if set, replaces the built-in API versions. The tests that compare with Helm put Helm's own list here.
+	servedAPIs []string
 }
 
 // Values are one layer of values: a whole file, or a node that the caller has read.

@@ -22,7 +22,9 @@ type Chart struct {
 	// Dir names the chart in spans. Within a package, it goes on from the package's name.
 	Dir string
 	// Path is where the chart's directory is on disk. It is empty within a package.
-	Path     string
+	Path string
+	// Location is the directory or package that Load was given. It is empty for a vendored chart.
+	Location string
 	Metadata *chart.Metadata
 	// Manifest is Chart.yaml. Requirements is the file that lists the dependencies, which is the same but in old charts.
 	Manifest, Requirements yamlfile.Document

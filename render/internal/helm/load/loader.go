@@ -41,6 +41,15 @@ func (l *Loader) Charge(name string, bytes int64) error {
 
 // Load reads the chart in a directory or a package, given by an absolute path.
 func (l *Loader) Load(location string) (*Chart, error) {
+	c, err := l.load(location)
+	if err != nil {
+		return nil, err
+	}
+	c.Location = location
+	return c, nil
+}
+
+func (l *Loader) load(location string) (*Chart, error) {
 	name := l.Tree.Rel(location)
 	resolved, err := filepath.EvalSymlinks(location)
 	if err != nil {

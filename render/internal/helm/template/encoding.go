@@ -19,7 +19,6 @@ import (
 func encodingFunctions() map[string]any {
 	return map[string]any{
 		"toYaml":        toYAML,
-		"mustToYaml":    mustToYAML, // from Helm 4
 		"toYamlPretty":  toPrettyYAML,
 		"toToml":        toTOML,
 		"fromJson":      func(text string) map[string]any { return readMap(json.Unmarshal, text) },

@@ -66,6 +66,9 @@ func unknownFunction(name string) string {
 	if name == "env" || name == "expandenv" {
 		return message + "; Helm gives templates no environment"
 	}
+	if functionNamesOf(true)[name] != nil {
+		return message + "; it came with Helm 4"
+	}
 	if nearest, ok := suggest.Nearest(name, slices.Collect(maps.Keys(functionNames()))); ok {
 		return fmt.Sprintf("%s; did you mean %s?", message, nearest)
 	}

@@ -32,7 +32,10 @@ func functionNames() map[string]any {
 
 func buildTable() {
 	all := map[string]*function{}
-	for _, group := range []map[string]any{sprig.GenericFuncMap(), standardFunctions(), encodingFunctions(), fixedFunctions()} {
+	groups := []map[string]any{
+		sprig.GenericFuncMap(), standardFunctions(), typeFunctions("chartutil.Values"), encodingFunctions(), fixedFunctions(),
+	}
+	for _, group := range groups {
 		for name, plain := range group {
 			all[name] = &function{plain: plain}
 		}
@@ -66,9 +69,6 @@ func standardFunctions() map[string]any {
 		"osBase":        path.Base, "osClean": path.Clean, "osDir": path.Dir, "osExt": path.Ext, "osIsAbs": path.IsAbs,
 
 		"keys": sortedKeys, "values": sortedValues,
-		"typeOf":     typeOf,
-		"typeIs":     func(name string, data any) bool { return typeOf(data) == name },
-		"typeIsLike": func(name string, data any) bool { return strings.TrimPrefix(typeOf(data), "*") == name },
 	}
 }
 
@@ -112,12 +112,4 @@ func annotate(all map[string]*function) {
 	} {
 		each(names, func(f *function) { f.guard = guard })
 	}
-}
-
-// typeOf names the type of .Values as Helm does.
-func typeOf(data any) string {
-	if _, ok := data.(Values); ok {
-		return "chartutil.Values"
-	}
-	return fmt.Sprintf("%T", data)
 }

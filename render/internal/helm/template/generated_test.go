@@ -11,26 +11,57 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	gotemplate "text/template"
+	_ "unsafe" // for go:linkname
 )
 
 var generatedTemplates = flag.Int("templates", 500, "how many templates to generate and hold against Helm's engine")
 
-// A generator writes templates that parse, and that mix every kind of value with every function and control structure.
+// helmFunctions returns the functions that Helm's engine gives a template, which it does not export.
+//
+//go:linkname helmFunctions helm.sh/helm/v3/pkg/engine.funcMap
+func helmFunctions() gotemplate.FuncMap
+
+// goFunctions are those that text/template documents as predefined.
+const goFunctions = "and call eq ge gt html index js le len lt ne not or print printf println slice urlquery"
+
+// helmNames returns the name of every function that a template can call in Helm.
+func helmNames() []string {
+	names := slices.AppendSeq(strings.Fields(goFunctions), maps.Keys(helmFunctions()))
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func TestTheFunctionsAreHelms(t *testing.T) {
+	for _, name := range helmNames() {
+		if functionNames()[name] == nil {
+			t.Errorf("Helm has the function %s, and we do not", name)
+		}
+	}
+	for name := range functionNames() {
+		if !slices.Contains(helmNames(), name) {
+			t.Errorf("we have the function %s, and Helm does not", name)
+		}
+	}
+}
+
+// A generator writes templates that parse, and that mix every kind of value with every function of Helm's and control structure.
 type generator struct {
 	*rand.Rand
 	// own are the functions that the engine implements, and borrowed those that it calls.
 	own, borrowed []string
+	helms         gotemplate.FuncMap
 }
 
 func newGenerator() *generator {
 	// Chance, time and the order of a map differ by design.
 	differs := regexp.MustCompile(`^(rand|gen|uuid|now|ago|.*[dD]ate|durationRound|.*crypt|htpasswd|derivePassword|` +
-		`buildCustomCert|shuffle|keys|values|mustToYaml)`)
-	g := &generator{Rand: rand.New(rand.NewPCG(1, 2)), own: []string{"and", "or"}}
-	for _, name := range slices.Sorted(maps.Keys(functions())) {
+		`buildCustomCert|shuffle|keys|values)`)
+	g := &generator{Rand: rand.New(rand.NewPCG(1, 2)), helms: helmFunctions()}
+	for _, name := range helmNames() {
 		switch {
 		case differs.MatchString(name):
-		case functions()[name].native != nil:
+		case functions()[name] == nil || functions()[name].native != nil:
 			g.own = append(g.own, name)
 		default:
 			g.borrowed = append(g.borrowed, name)
@@ -75,7 +106,7 @@ func (g *generator) operand(kind reflect.Kind, depth int) string {
 // parameters returns the kinds that a function takes, or one way of calling it.
 func (g *generator) parameters(name string) []reflect.Kind {
 	const text, table, anything = reflect.String, reflect.Map, reflect.Interface
-	f := functions()[name]
+	f := g.helms[name]
 	var kinds []reflect.Kind
 	switch {
 	case strings.Contains(strings.ToLower(name), "merge"):
@@ -88,15 +119,14 @@ func (g *generator) parameters(name string) []reflect.Kind {
 		return append(slices.Repeat([]reflect.Kind{text}, 1+g.IntN(2)), anything, table)
 	case name == "include", name == "tpl":
 		return []reflect.Kind{text, anything}
+	case name == "not", name == "len":
+		return []reflect.Kind{anything}
+	case f == nil && len(name) == 2 && name != "or": // a comparison
+		return []reflect.Kind{anything, anything}
 	case f == nil:
 		return slices.Repeat([]reflect.Kind{anything}, 1+g.IntN(3))
-	case f.native != nil:
-		if f.most == many {
-			return slices.Repeat([]reflect.Kind{anything}, f.least+g.IntN(3))
-		}
-		return slices.Repeat([]reflect.Kind{anything}, f.least)
 	}
-	signature := reflect.TypeOf(f.plain)
+	signature := reflect.TypeOf(f)
 	for parameter := range signature.Ins() {
 		kinds = append(kinds, parameter.Kind())
 	}

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"time"
 
 	yamlv2 "go.yaml.in/yaml/v2"
 	yamlv3 "go.yaml.in/yaml/v3"
@@ -105,7 +106,7 @@ var helmfileTable struct {
 
 func buildHelmfileTable() {
 	all := maps.Clone(functions())
-	for name := range strings.FieldsSeq("lookup toToml fromToml toYamlPretty mustToYaml fromYamlArray fromJsonArray") {
+	for name := range strings.FieldsSeq("lookup toToml fromToml toYamlPretty fromYamlArray fromJsonArray") {
 		delete(all, name)
 	}
 	all["sprigGet"] = all["get"]
@@ -132,7 +133,13 @@ func (r *run) function(name string) *function {
 		applicationSetTable.once.Do(buildApplicationSetTable)
 		return applicationSetTable.functions[name]
 	}
-	if r.helmfile == nil {
+	switch {
+	case name == "now" && r.clockShift != 0:
+		return &function{plain: func() time.Time { return now().Add(r.clockShift) }}
+	case r.helm4:
+		all, _ := helm4Functions()
+		return all[name]
+	case r.helmfile == nil:
 		return functions()[name]
 	}
 	helmfileTable.once.Do(buildHelmfileTable)
@@ -145,7 +152,7 @@ func (r *run) functionNames() map[string]any {
 		return applicationSetTable.names
 	}
 	if r.helmfile == nil {
-		return functionNames()
+		return functionNamesOf(r.helm4)
 	}
 	helmfileTable.once.Do(buildHelmfileTable)
 	return helmfileTable.names

@@ -30,7 +30,13 @@ type Capabilities struct {
 // KubeVersion is .Capabilities.KubeVersion.
 type KubeVersion struct{ Version, Major, Minor string }
 
-func (v KubeVersion) String() string { return v.Version }
+// String leaves out a provider's suffix, which Version has in Helm 4.
+func (v KubeVersion) String() string {
+	if end := strings.IndexAny(v.Version, "-+"); end >= 0 {
+		return v.Version[:end]
+	}
+	return v.Version
+}
 
 // GitVersion is the older name of Version.
 func (v KubeVersion) GitVersion() string { return v.Version }

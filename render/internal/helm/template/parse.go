@@ -25,14 +25,21 @@ type parsing struct {
 
 // A Cache holds parsed templates. Its zero value is ready to use.
 type Cache struct {
-	parsings parallel.Memo[*trace.Source, parsing]
+	parsings parallel.Memo[parsingKey, parsing]
+}
+
+// A parsingKey has the version of Helm, because a call of a function that does not exist is a syntax error.
+type parsingKey struct {
+	source *trace.Source
+	helm4  bool
 }
 
 func (f file) parse() parsing {
+	parse := func() parsing { return parseWith(f.source, functionNamesOf(f.chart.Helm4)) }
 	if f.chart.Cache == nil {
-		return parseSource(f.source)
+		return parse()
 	}
-	return f.chart.Cache.parsings.Get(f.source, func() parsing { return parseSource(f.source) })
+	return f.chart.Cache.parsings.Get(parsingKey{f.source, f.chart.Helm4}, parse)
 }
 
 const (
@@ -42,7 +49,13 @@ const (
 	bodyName = "\x00body"
 )
 
-func parseSource(source *trace.Source) parsing { return parseWith(source, functionNames()) }
+func functionNamesOf(helm4 bool) map[string]any {
+	if !helm4 {
+		return functionNames()
+	}
+	_, names := helm4Functions()
+	return names
+}
 
 // parseWith parses a source that may call the given functions.
 func parseWith(source *trace.Source, functions map[string]any) parsing {

@@ -12,6 +12,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"helm.sh/helm/v3/pkg/chart"
 
@@ -29,12 +30,16 @@ type Chart struct {
 	Subcharts []*Chart
 	// Cache, if set, keeps the parsed templates for the next program that has them.
 	Cache *Cache
+	// Helm4 gives the templates the functions and objects of Helm 4.
+	Helm4 bool
 }
 
 // A Release is what a chart is rendered for.
 type Release struct {
 	Name, Namespace string
 	Capabilities    *Capabilities
+	// ClockShift is added to the fixed time that now returns, to find what depends on it.
+	ClockShift time.Duration
 }
 
 // A Program is a chart with its templates parsed. It can be run many times, one run after another.
@@ -106,6 +111,7 @@ func (p *Program) Run(ctx context.Context, release Release, values map[string]an
 	tolerate func(name string, err *Error) bool) (Result, error) {
 	recorder := &trace.Recorder{ListsReads: p.listsReads}
 	r := &run{ctx: ctx, Recorder: recorder, budget: budget, templates: p.templates, scopes: map[*Chart]trace.Value{}}
+	r.helm4, r.clockShift = p.chart.Helm4, release.ClockShift
 	r.enterChart(p.chart, release.builtins(), values, nil)
 	result := Result{Recorder: r.Recorder}
 	for _, f := range p.files {
@@ -142,7 +148,9 @@ type run struct {
 	fileName string
 	random   *rand.Rand
 	// helmfile is set if the template is helmfile's, and not a chart's.
-	helmfile *helmfileRun
+	helmfile   *helmfileRun
+	helm4      bool
+	clockShift time.Duration
 
 	frame
 	// callers are the actions that included the running template, the outermost first.
@@ -170,7 +178,7 @@ func (r *run) enterChart(c *Chart, builtins, values map[string]any, prefix []str
 		subcharts[name] = r.enterChart(sub, builtins, section, slices.Concat(prefix, []string{name}))
 	}
 	top := maps.Clone(builtins)
-	top["Chart"] = chartInfo{*c.Metadata, len(prefix) == 0}
+	top["Chart"] = chartObject(c, len(prefix) == 0)
 	top["Files"] = files(c.Files)
 	top["Values"] = Values(values)
 	top["Subcharts"] = subcharts

@@ -61,7 +61,7 @@ func render(ctx context.Context, t testing.TB, text string, budget *Budget) (str
 		return "", err
 	}
 	capabilities := &Capabilities{KubeVersion: KubeVersion{"v1.34.0", "1", "34"}, APIVersions: APIVersions{"apps/v1"}}
-	result, err := program.Run(ctx, Release{"rel", "ns", capabilities}, sample(t), budget, nil)
+	result, err := program.Run(ctx, Release{Name: "rel", Namespace: "ns", Capabilities: capabilities}, sample(t), budget, nil)
 	if err != nil {
 		return "", err
 	}

@@ -30,7 +30,8 @@ const (
 	Verbatim             // as --set-file: the value is one string, whatever it holds
 )
 
-func (a Assignment) applyTo(t table) error {
+// ApplyTo sets the key in t.
+func (a Assignment) ApplyTo(t map[string]any) error {
 	switch a.Mode {
 	case AsString:
 		return strvals.ParseIntoString(a.Key+"="+a.Value, t)
@@ -43,7 +44,7 @@ func (a Assignment) applyTo(t table) error {
 // AssignmentLayer returns the layer for an assignment. tracer traces the string that holds its value.
 func AssignmentLayer(a Assignment, tracer manifest.Tracer) Layer {
 	alone := table{}
-	_ = a.applyTo(alone) // the error shows when the layer is laid over the others
+	_ = a.ApplyTo(alone) // the error shows when the layer is laid over the others
 	node, _ := yamlfile.NodeOf(withoutPadding(alone))
 	return Layer{Node: node, Tracer: assignmentTracer{node, tracer}, assignment: &a}
 }
@@ -95,7 +96,7 @@ func (t assignmentTracer) Edit(path manifest.Path, value any) ([]manifest.Edit, 
 func isInList(path manifest.Path) bool { return len(path) > 0 && IsIndex(path[len(path)-1]) }
 
 func (l Layer) assign(t table) error {
-	if err := l.assignment.applyTo(t); err != nil {
+	if err := l.assignment.ApplyTo(t); err != nil {
 		return &yamlfile.Error{Span: l.locate(nil), Cause: fmt.Sprintf("cannot set %s: %v", l.assignment.Key, err)}
 	}
 	return nil

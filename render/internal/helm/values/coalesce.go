@@ -9,32 +9,82 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 )
 
-// A coalescer is chartutil.CoalesceValues, in which a null removes the default below it, or chartutil.MergeValues,
-// which keeps the null.
+// A coalescer is chartutil.CoalesceValues, or its like for Helm 4.
 type coalescer func(*chart.Chart, map[string]any) (chartutil.Values, error)
 
-// coalesce returns given with the defaults of the chart and its subcharts filled in, and with globals handed down.
-// prefix is the path of the chart's values within the root chart's.
-func (c *Chart) coalesce(given table, with coalescer, prefix []string) (table, error) {
-	if len(given) == 0 && len(c.Subcharts) == 0 {
-		return cloneTable(c.defaults), nil // Helm would only copy them, and it copies slowly, by reflection
-	}
+// coalesce returns given with the defaults of the charts filled in, and with globals handed down.
+func (s *Stack) coalesce(given table) (table, error) {
 	dropHelmWarnings()
-	all, err := with(c.helmChart(), given)
-	if err == nil {
-		return all, nil
+	if len(given) == 0 && len(s.Root.Subcharts) == 0 && !s.helm4 {
+		return cloneTable(s.Root.defaults), nil // Helm would only copy them, and it copies slowly, by reflection
 	}
-	key := slices.Concat(prefix, c.badSection(all))
-	return all, &Error{Key: key, Message: fmt.Sprintf("%s holds the values of a subchart, so it must be a map", strings.Join(key, "."))}
+	coalesce := coalescer(chartutil.CoalesceValues)
+	if s.helm4 {
+		coalesce = coalesceAsHelm4
+	}
+	all, err := coalesce(s.Root.helmChart(), given)
+	if err != nil {
+		return all, s.Root.sectionError(all)
+	}
+	return all, nil
 }
 
-// helmChart returns what Helm needs of a chart to coalesce its values.
+// helmChart returns what Helm needs of a chart to work out its values. Each dependency is under its alias already, and is
+// the version to use, whichever was asked for.
 func (c *Chart) helmChart() *chart.Chart {
-	result := &chart.Chart{Metadata: &chart.Metadata{Name: c.Name}, Values: c.defaults}
+	const anyVersion = "1.0.0"
+	result := &chart.Chart{Metadata: &chart.Metadata{Name: c.Name, Version: anyVersion}, Values: c.defaults}
 	for _, sub := range c.Subcharts {
 		result.AddDependency(sub.helmChart())
+		if sub.Requirement != nil {
+			requirement := *sub.Requirement
+			requirement.Name, requirement.Alias, requirement.Version = sub.Name, "", anyVersion
+			result.Metadata.Dependencies = append(result.Metadata.Dependencies, &requirement)
+		}
 	}
 	return result
+}
+
+// processDependencies has Helm decide which subcharts conditions and tags switch off, and what import-values brings up.
+func (s *Stack) processDependencies() error {
+	dropHelmWarnings()
+	processed := s.Root.helmChart()
+	if chartutil.ProcessDependenciesWithMerge(processed, s.given) == nil {
+		s.Root.adopt(processed)
+		return nil
+	}
+	// Helm fails only on a subchart's section that is not a map, in the given values or else in the defaults alone.
+	if _, err := s.Values(); err != nil {
+		return err
+	}
+	defaults, _ := chartutil.MergeValues(s.Root.helmChart(), nil)
+	return s.Root.sectionError(defaults)
+}
+
+// adopt takes over what Helm has made of the chart.
+func (c *Chart) adopt(processed *chart.Chart) {
+	c.defaults = processed.Values
+	var kept []*Chart
+	for _, sub := range c.Subcharts {
+		i := slices.IndexFunc(processed.Dependencies(), func(d *chart.Chart) bool { return d.Name() == sub.Name })
+		if i < 0 {
+			c.disabled = append(c.disabled, sub)
+			continue
+		}
+		sub.adopt(processed.Dependencies()[i])
+		kept = append(kept, sub)
+		for _, m := range sub.exports() {
+			if _, ok := tableAt(c.defaults, m.child...); ok {
+				c.imports = append(c.imports, m)
+			}
+		}
+	}
+	c.Subcharts = kept
+}
+
+func (c *Chart) sectionError(values table) error {
+	key := c.badSection(values)
+	return &Error{Key: key, Message: fmt.Sprintf("%s holds the values of a subchart, so it must be a map", strings.Join(key, "."))}
 }
 
 // badSection returns the key of the first subchart whose values are not a map. Helm's error has only its last part.
@@ -48,72 +98,6 @@ func (c *Chart) badSection(values table) []string {
 			return slices.Concat([]string{sub.Name}, below)
 		}
 	}
-	return nil
-}
-
-// fill adds to values a copy of what they lack of defaults. It does nothing unless defaults are a map.
-func fill(values table, defaults any) {
-	if lower, ok := defaults.(table); ok {
-		dropHelmWarnings()
-		chartutil.MergeTables(values, cloneTable(lower))
-	}
-}
-
-// prune removes the subcharts that conditions and tags switch off. all holds the root's values.
-func (c *Chart) prune(all table, prefix []string, inheritedTags table) {
-	tags := cloneTable(inheritedTags)
-	fill(tags, c.defaults["tags"])
-	var kept []*Chart
-	for _, sub := range c.Subcharts {
-		if sub.Requirement != nil && !enabled(sub.Requirement, all, prefix, tags) {
-			c.disabled = append(c.disabled, sub)
-			continue
-		}
-		sub.prune(all, slices.Concat(prefix, []string{sub.Name}), tags)
-		kept = append(kept, sub)
-	}
-	c.Subcharts = kept
-}
-
-// enabled decides by the first condition that is a boolean, and failing that by tags, of which one true is enough.
-func enabled(requirement *chart.Dependency, all table, prefix []string, tags table) bool {
-	for condition := range strings.SplitSeq(strings.TrimSpace(requirement.Condition), ",") {
-		data := lookup(all, slices.Concat(prefix, strings.Split(condition, ".")))
-		if on, ok := data.(bool); ok {
-			return on
-		}
-	}
-	is := func(state bool) bool {
-		return slices.ContainsFunc(requirement.Tags, func(tag string) bool { return tags[tag] == state })
-	}
-	return is(true) || !is(false)
-}
-
-// importValues gives each chart with dependencies the defaults of its subcharts, and what it imports from them.
-func (c *Chart) importValues(prefix []string) error {
-	for _, sub := range c.Subcharts {
-		if err := sub.importValues(slices.Concat(prefix, []string{sub.Name})); err != nil {
-			return err
-		}
-	}
-	if !slices.ContainsFunc(c.Subcharts, func(sub *Chart) bool { return sub.Requirement != nil }) {
-		return nil
-	}
-	merged, err := c.coalesce(nil, chartutil.MergeValues, prefix)
-	if err != nil {
-		return err
-	}
-	imported := table{}
-	for _, sub := range c.Subcharts {
-		for _, m := range sub.exports() {
-			if exported, ok := tableAt(merged, m.child...); ok {
-				fill(imported, nest(m.parent, exported))
-				c.imports = append(c.imports, m)
-			}
-		}
-	}
-	c.defaults = cloneTable(merged)
-	fill(c.defaults, imported)
 	return nil
 }
 

@@ -1,12 +1,10 @@
 package values
 
 import (
-	"fmt"
+	"cmp"
 	"slices"
 	"sync"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-	"helm.sh/helm/v3/pkg/strvals"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/speclint/speclint/internal/yamlfile"
@@ -19,6 +17,8 @@ type Stack struct {
 	layers []Layer
 	// given is what the user gave, and flags is the part of it that came from --set.
 	given, flags table
+	// helm4 drops the nulls among the defaults.
+	helm4 bool
 	// coalesced returns what Values does, but always the same map, which must not be changed.
 	coalesced func() (table, error)
 }
@@ -33,8 +33,8 @@ func (e *Error) Error() string { return e.Message }
 
 // Coalesce lays the user's values, in order, over those of a chart, and removes from it the subcharts that are then off.
 // Its error is an *Error or a *yamlfile.Error. The stack can locate the key of the former.
-func Coalesce(root *Chart, given []Layer, set, setString []string) (*Stack, error) {
-	s := &Stack{Root: root, given: table{}, flags: table{}}
+func Coalesce(root *Chart, given []Layer, flags Flags, helm4 bool) (*Stack, error) {
+	s := &Stack{Root: root, given: table{}, flags: table{}, helm4: helm4}
 	s.coalesced = sync.OnceValues(s.Values)
 	for _, layer := range given {
 		if err := layer.layOver(s.given); err != nil {
@@ -45,22 +45,13 @@ func Coalesce(root *Chart, given []Layer, set, setString []string) (*Stack, erro
 	if err := s.addDefaults(root, nil); err != nil {
 		return s, err
 	}
-	if err := s.addFlags("--set", set, strvals.ParseInto); err != nil {
-		return s, err
-	}
-	if err := s.addFlags("--set-string", setString, strvals.ParseIntoString); err != nil {
-		return s, err
+	if err := cmp.Or(flags.ApplyTo(s.given), flags.ApplyTo(s.flags)); err != nil {
+		return s, &Error{Message: err.Error()}
 	}
 	if len(root.Subcharts) == 0 {
 		return s, nil
 	}
-	all, err := s.Values()
-	if err != nil {
-		return s, err
-	}
-	tags, _ := tableAt(all, "tags")
-	root.prune(all, nil, tags)
-	return s, root.importValues(nil)
+	return s, s.processDependencies()
 }
 
 func (s *Stack) addDefaults(c *Chart, prefix []string) error {
@@ -82,20 +73,9 @@ func (s *Stack) addDefaults(c *Chart, prefix []string) error {
 	return nil
 }
 
-func (s *Stack) addFlags(flag string, assignments []string, parse func(string, table) error) error {
-	for _, assignment := range assignments {
-		for _, t := range []table{s.given, s.flags} {
-			if err := parse(assignment, t); err != nil {
-				return &Error{Message: fmt.Sprintf("%s %s: %v", flag, assignment, err)}
-			}
-		}
-	}
-	return nil
-}
-
 // Values returns the values that the root chart's templates see. Each call returns a new copy.
 func (s *Stack) Values() (map[string]any, error) {
-	return s.Root.coalesce(s.given, chartutil.CoalesceValues, nil)
+	return s.coalesce(s.given)
 }
 
 // ValuesWith is Values, had a key been given another value.
@@ -105,7 +85,7 @@ func (s *Stack) ValuesWith(key []string, value *yaml.Node) (map[string]any, erro
 		over, _ := nest(key, decode(value)).(table)
 		override(given, over)
 	}
-	given, err := s.Root.coalesce(given, chartutil.CoalesceValues, nil)
+	given, err := s.coalesce(given)
 	if parent, ok := tableAt(given, key[:len(key)-1]...); ok {
 		parent[key[len(key)-1]] = decode(value) // and nothing of what was there before
 	}

@@ -1,7 +1,7 @@
 // Package values works out a chart's values as Helm does, and finds the line that supplied each of them.
 //
-// Helm's chartutil coalesces the values. This package keeps the layers that they came from, decides which subcharts are
-// switched on, and checks the values schemas without fetching anything.
+// Helm's chartutil coalesces the values, and decides which subcharts are switched on. This package keeps the layers that the
+// values came from, and checks the values schemas itself, because Helm's check fetches what a schema refers to.
 package values
 
 import (

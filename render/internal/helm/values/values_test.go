@@ -67,7 +67,7 @@ func TestValuesAreCoalescedAsInHelm(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		ours, helms := drawCharts(t, "shop", "db", "cache")
 		given := drawTable(t, []string{"a", "b", "global", "tags", "db"}, 2)
-		stack, err := Coalesce(ours, []Layer{FileLayer(documentOf(t, given))}, nil, nil)
+		stack, err := Coalesce(ours, []Layer{FileLayer(documentOf(t, given))}, Flags{}, false)
 		if err != nil {
 			t.Fatal(err)
 		}

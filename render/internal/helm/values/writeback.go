@@ -3,7 +3,6 @@ package values
 import (
 	"slices"
 
-	"helm.sh/helm/v3/pkg/chartutil"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/speclint/speclint/internal/writeback"
@@ -25,7 +24,7 @@ func (s *Stack) ValuesAfter(settings []Setting) (map[string]any, error) {
 		over, _ := nest(setting.Key, decode(setting.Value)).(table)
 		override(given, over)
 	}
-	return s.Root.coalesce(given, chartutil.CoalesceValues, nil)
+	return s.coalesce(given)
 }
 
 // NodeAt returns what some values have at a key, or nil.

@@ -1,0 +1,39 @@
+package helm
+
+import (
+	"context"
+	"slices"
+
+	"github.com/speclint/speclint/render/internal/unitlog"
+	"github.com/speclint/speclint/render/manifest"
+)
+
+// The releases of Helm whose behaviour is followed, as templates see them.
+const (
+	helm3Version = "v3.22.1"
+	helm4Version = "v4.2.0"
+)
+
+func (r Request) isHelm4() bool { return r.HelmVersion == 4 }
+
+// renderWithEitherHelm renders by the rules of the Helm that was asked for. If none was, it takes Helm 3's, unless only Helm 4's
+// give a result: nothing says that the chart is installed with Helm 3, so its failure there may be no fault.
+func renderWithEitherHelm(ctx context.Context, request Request, exactVersions bool) *rendering {
+	r := newRendering(request)
+	r.exactVersions = exactVersions
+	r.complete(ctx)
+	if request.HelmVersion != 0 || !unitlog.Failed(r.log.Problems) || r.sources.stack == nil || r.overLimit {
+		return r
+	}
+	request.HelmVersion = 4
+	newer := renderWithEitherHelm(ctx, request, exactVersions)
+	if unitlog.Failed(newer.log.Problems) {
+		return r
+	}
+	failure := r.log.Problems[slices.IndexFunc(r.log.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RenderFailed })]
+	newer.log.Problems = append(newer.log.Problems, manifest.Problem{
+		Rule: manifest.NeedsHelm4, At: failure.At, Via: failure.Via,
+		Message: "the chart is rendered as Helm 4 renders it, since it fails in Helm 3: " + failure.Message,
+	})
+	return newer
+}
