@@ -18,6 +18,9 @@ import (
 // Each archive in testdata is a repository, under a header of commands with the output that they must give:
 //
 //	$ render [-f FILE] [-exclude PATTERN] [-chart-dir DIR] [-ci] PATH…    what describe prints
+//	         [-env NAME] [-changed FILE] [-cluster NAME[,LABEL=VALUE…]] [-source URL=DIR] [-no-environments]
+//	$ environments           the environments of the last render, with their releases; one that is not checked has a ?
+//	$ units                  what the units of the last render assume, and whether they are pinned
 //	$ locate NAME FIELD      where a field of an object of the last render is set, and what it came through
 //	$ show NAME FIELD        the field's value
 //	$ edit NAME FIELD VALUE  the edits that set the field to a JSON value; they are tried, and must give that value
@@ -59,6 +62,12 @@ func (s *session) run(args []string) string {
 		s.last = args[1:]
 		return describe(s.result)
 	}
+	switch args[0] {
+	case "environments":
+		return describeEnvironments(s.result)
+	case "units":
+		return describeAssumptions(s.result)
+	}
 	object, path := objectNamed(s.t, s.result, args[1]), manifest.Path(strings.Split(args[2], "."))
 	switch args[0] {
 	case "show":
@@ -83,6 +92,7 @@ func (s *session) render(args []string) (*render.Result, error) {
 			return nil
 		})
 	}
+	addEnvironmentFlags(flags, &opts)
 	flags.BoolVar(&opts.CIValues, "ci", false, "")
 	_ = flags.Parse(args)
 	return render.Render(s.t.Context(), flags.Args(), opts)

@@ -62,6 +62,8 @@ func (r *run) supersedeCharts() {
 		case !unitlog.Failed(j.units[0].Problems) || r.givesValues() && release == nil:
 		case release != nil && (!j.source.Named || len(others) > 0):
 			j.superseded = fmt.Sprintf("it is linted with the values of %s, and not alone", release)
+		case !j.source.Named && j.finder.IsInflated(j.source.Path):
+			j.superseded = "it is linted with the values of a kustomization, and not alone"
 		case i >= 0:
 			j.superseded = fmt.Sprintf("it is linted with the values in %s, and not alone", j.tree.Rel(others[i].source.Values))
 		}
@@ -88,6 +90,17 @@ func (r *run) excuseMissingValues() {
 				reason := "it does not render without further values; give them with -f, or in an environment file such as values-prod.yaml"
 				j.skips = append(j.skips, manifest.Skip{Path: j.name, Reason: reason, Unchecked: true})
 			}
+		}
+	}
+}
+
+// supersedeScaffolds drops a kustomization that does not build where it lies, if it is a template for others. A release that
+// deploys one still reports the failure.
+func (r *run) supersedeScaffolds() {
+	for _, j := range r.jobs {
+		failed := len(j.units) > 0 && unitlog.Failed(j.units[0].Problems)
+		if failed && j.source.Kind == manifest.Kustomization && !j.source.Named && j.finder.IsAmongTemplates(j.source.Path) {
+			j.superseded = "it does not build, and looks like a template for other kustomizations; name it as a PATH to lint it"
 		}
 	}
 }

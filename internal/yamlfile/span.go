@@ -14,6 +14,9 @@ func (d Document) Locate(path ...string) Span {
 	if d.locator != nil {
 		return d.locator.Locate(path)
 	}
+	if span, ok := d.atByte(path); ok {
+		return span
+	}
 	if embedded, rest, ok := d.inText(path); ok {
 		return embedded.Locate(rest...)
 	}

@@ -112,6 +112,8 @@ func (f filler) replaceTags(v tracing.Value) (string, func(from, to int) []trace
 	type replacement struct {
 		from, to int
 		key      string
+		// next is the offset in the template of what follows the tag.
+		next int
 	}
 	var text strings.Builder
 	var replacements []replacement
@@ -126,7 +128,9 @@ func (f filler) replaceTags(v tracing.Value) (string, func(from, to int) []trace
 			text.WriteString(before + "{{" + tag + "}}")
 		default:
 			text.WriteString(before)
-			replacements = append(replacements, replacement{text.Len(), text.Len() + len(value.Text()), strings.TrimSpace(tag)})
+			replacements = append(replacements, replacement{
+				from: text.Len(), to: text.Len() + len(value.Text()), key: strings.TrimSpace(tag), next: len(v.Text()) - len(after),
+			})
 			text.WriteString(value.Text())
 			f.printed += int64(len(value.Text()))
 		}
@@ -137,10 +141,16 @@ func (f filler) replaceTags(v tracing.Value) (string, func(from, to int) []trace
 		rest = after
 	}
 	return text.String(), func(from, to int) (trails []trace.Trail) {
+		inTemplate := from
 		for _, r := range replacements {
 			if r.from < to && from < r.to {
 				trails = append(trails, trace.Trail{Values: []string{r.key}})
+			} else if r.to <= from {
+				inTemplate = r.next + from - r.to
 			}
+		}
+		if len(trails) == 0 {
+			trails = []trace.Trail{{Text: trace.Pos{Source: &trace.Source{}, Offset: inTemplate}}}
 		}
 		return trails
 	}, nil
@@ -181,43 +191,55 @@ type filledText struct {
 	trails               func(from, to int) []trace.Trail
 }
 
-// source returns the last written parameter that went into the string, or into the field of its YAML that path leads to. It also
-// returns the text of that field, and the path that is left to follow within the parameter.
-func (t *filledText) source(path manifest.Path) (parameter tracing.Value, text string, rest manifest.Path) {
-	from, to, text := 0, len(t.text), t.text
-	if len(path) > 0 && yamlfile.IsInText(path[0]) {
+// A textSource is what went into a printed string, or into one field of the YAML that the string holds.
+type textSource struct {
+	// parameter is the last one that went in and is written somewhere. rest is the path that is left to follow within it.
+	parameter tracing.Value
+	rest      manifest.Path
+	// text is what was printed, and inTemplate the path within the template's string of the text that printed it.
+	text       string
+	inTemplate manifest.Path
+}
+
+func (t *filledText) source(path manifest.Path) textSource {
+	from, to, s := 0, len(t.text), textSource{text: t.text}
+	inText := len(path) > 0 && yamlfile.IsInText(path[0])
+	if inText {
 		documents, _ := yamlfile.Parse("", []byte(t.text), yamlfile.Limits{}) // whoever read the text has reported its faults
 		if len(documents) > 0 {
 			span, positions := documents[0].Locate(path[1:]...), trace.NewDocument(t.text)
 			from, to = positions.Offset(span.Line, span.Column), positions.Offset(span.EndLine, span.EndColumn)
 			_, node, steps := yamlfile.Nearest(documents[0].Root, path[1:])
-			text, rest = node.Value, path[1+steps:]
+			s.text, s.rest = node.Value, path[1+steps:]
 		}
 	}
 	for _, trail := range t.trails(from, to) {
 		if found := t.parameters.Field(trail.Values...); len(trail.Values) > 0 && found.Span().File != "" {
-			parameter = found
+			s.parameter = found
+		} else if inText && s.inTemplate == nil && trail.Text.Source != nil {
+			s.inTemplate = manifest.Path{yamlfile.AtByte(trail.Text.Offset)}
 		}
 	}
-	if parameter.Text() == t.text {
-		return parameter, t.text, path
+	if s.parameter.Text() == t.text {
+		s.text, s.rest = t.text, path
 	}
-	return parameter, text, rest
+	return s
 }
 
 func (t *filledText) Locate(path manifest.Path) manifest.Origin {
-	parameter, _, rest := t.source(path)
-	if parameter.Node == nil {
-		return t.template.Tracer.Locate(path)
+	s := t.source(path)
+	if s.parameter.Node == nil {
+		return t.template.Tracer.Locate(s.inTemplate)
 	}
-	origin := parameter.Tracer.Locate(rest)
+	origin := s.parameter.Tracer.Locate(s.rest)
 	origin.Layer, origin.Via = manifest.Override, append(origin.Via, t.template.Span())
 	return origin
 }
 
 // Edit edits a parameter that was printed unchanged.
 func (t *filledText) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
-	parameter, text, rest := t.source(path)
+	s := t.source(path)
+	parameter, text, rest := s.parameter, s.text, s.rest
 	node, err := yamlfile.NodeOf(value)
 	switch {
 	case parameter.Node == nil || parameter.Node.Kind != yaml.ScalarNode || parameter.Text() != text || err != nil || node == nil:

@@ -49,13 +49,20 @@ var chartPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.Must
 
 // isScaffold reports whether a chart is only there to be copied when a new one is started.
 func (f *Finder) isScaffold(chart string) bool {
-	isScaffoldName := func(dir string) bool {
-		return slices.Contains([]string{"starters", "scaffold", "scaffolds", "scaffolding", "skeleton"},
-			strings.Trim(filepath.Base(dir), "_."))
-	}
 	if isScaffoldName(chart) || filepath.Dir(chart) != f.tree.Root && isScaffoldName(filepath.Dir(chart)) {
 		return true
 	}
 	file, err := f.tree.Resolve(filepath.Join(chart, chartFile), chart)
 	return err == nil && chartPlaceholder().MatchString(f.text(file))
+}
+
+// IsAmongTemplates reports whether a directory lies below one whose name says that its files are copied elsewhere and filled in.
+func (f *Finder) IsAmongTemplates(dir string) bool {
+	return slices.ContainsFunc(f.tree.Ancestors(dir), func(above string) bool {
+		return above != f.tree.Root && (isScaffoldName(above) || strings.Trim(filepath.Base(above), "_.s") == "template")
+	})
+}
+
+func isScaffoldName(dir string) bool {
+	return slices.Contains([]string{"starters", "scaffold", "scaffolds", "scaffolding", "skeleton"}, strings.Trim(filepath.Base(dir), "_."))
 }

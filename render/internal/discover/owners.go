@@ -33,6 +33,11 @@ func (f *Finder) IsLocalDependency(chart string) bool {
 	return len(f.survey(f.scope(chart)).dependents()[chart]) > 0
 }
 
+// IsInflated reports whether a kustomization renders a chart.
+func (f *Finder) IsInflated(chart string) bool {
+	return len(f.survey(f.scope(chart)).graph().users[chart]) > 0
+}
+
 func (f *Finder) survey(dir string) *survey {
 	return f.surveys.Get(dir, func() *survey {
 		// Outside a repository the root is only the working directory, which may be a whole disk.
