@@ -83,6 +83,8 @@ func (r *run) excuseMissingValues() {
 		}
 		// The releases of a chart may add values to its environment files, so a file that none of them uses may be incomplete.
 		isIncomplete := j.source.Values != "" && j.released.ReleaseOf(j.source.Path) != nil
+		// So may the defaults of a chart that an unchecked release names.
+		isIncomplete = isIncomplete || j.released.Uses(j.source.Path)
 		for i := range j.units[0].Problems {
 			problem := &j.units[0].Problems[i]
 			if problem.Rule == manifest.RenderFailed && (problem.NeedsValues || isIncomplete) {

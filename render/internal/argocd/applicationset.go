@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -92,6 +93,21 @@ func (s *applicationSet) expand() {
 			s.report(s.declare(generator, set), set.guessed)
 		}
 	}
+	if len(s.names) == 0 {
+		s.noteSources()
+	}
+}
+
+// noteSources records the directories that the template names outright. Had the generators run, they would have given a chart there
+// its values, so the chart's failure without them is no error.
+func (s *applicationSet) noteSources() {
+	spec := s.spec.Field("template", "spec")
+	for _, source := range append(spec.Items("sources"), spec.Field("source")) {
+		dir, err := s.Tree.Resolve(filepath.Join(s.Tree.Root, filepath.FromSlash(source.Text("path"))))
+		if err == nil && dir != s.Tree.Root {
+			s.Reads = append(s.Reads, dir)
+		}
+	}
 }
 
 func adviceFor(generator tracing.Value) string {
@@ -151,6 +167,7 @@ func (s *applicationSet) declare(generator tracing.Value, set parameters) error 
 	release.Unsure = len(set.standIns) > 0 &&
 		strings.Contains(app.Field("spec", "source").JSON()+app.Field("spec", "sources").JSON(), unknownCluster)
 	declareApplication(release, app, clusters)
+	release.To.Guessed = len(set.standIns) > 0
 	return nil
 }
 

@@ -148,6 +148,7 @@ func (r *Run) group(paths []string) []*Environment {
 	}
 	// Where roots disagree about a cluster, the one with the most that can be rendered keeps the cluster's plain name.
 	slices.SortStableFunc(shares, func(a, b *share) int { return cmp.Compare(b.countParts(), a.countParts()) })
+	shares = withoutWrongGuesses(shares)
 	var environments []*Environment
 	byCluster := map[clusterKey][]*Environment{}
 	for _, s := range shares {
@@ -162,6 +163,21 @@ func (r *Run) group(paths []string) []*Environment {
 	chooseNames(environments)
 	slices.SortStableFunc(environments, func(a, b *Environment) int { return cmp.Compare(a.Name, b.Name) })
 	return environments
+}
+
+// withoutWrongGuesses takes shares in order of size. Roots often share a list of clusters though each deploys to only some. If a
+// root lacks the sources of most of its releases for a cluster that another root deploys to, those releases are taken not to exist.
+func withoutWrongGuesses(shares []*share) []*share {
+	served := map[clusterKey]bool{}
+	return slices.DeleteFunc(shares, func(s *share) bool {
+		key := s.destination.key()
+		plausible := slices.DeleteFunc(slices.Clone(s.releases), func(r *Release) bool { return r.To.Guessed && r.lacksPath })
+		if served[key] && key.name != "" && 2*len(plausible) < len(s.releases) {
+			s.releases = plausible
+		}
+		served[key] = true
+		return len(s.releases) == 0
+	})
 }
 
 func (s *share) countParts() (count int) {

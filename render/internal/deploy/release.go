@@ -19,6 +19,8 @@ type Destination struct {
 	Path string
 	// Unknown stands for any number of clusters about which nothing is known.
 	Unknown bool
+	// Guessed is set if nothing shows that the root deploys to this cluster, but that it has settings for it.
+	Guessed bool
 	// Aliases are further names by which a target may match the environment.
 	Aliases []string
 }
@@ -102,8 +104,10 @@ type Release struct {
 	Assumes          []string
 	Pinned, Replaces bool
 
-	parts  []*Part
-	inputs inputs
+	// lacksPath is set if a source of the release was looked for in this repository, and is not there.
+	lacksPath bool
+	parts     []*Part
+	inputs    inputs
 	// children are the releases that the parts declare. dropped is set if another declaration stands for this one.
 	children []*Release
 	dropped  bool

@@ -92,6 +92,7 @@ func (r *Release) Git(source GitSource) (Checkout, bool) {
 	case checkout.Tree != nil:
 		r.Skip("its source, %s, has no %s as it was last pulled", source.URL, source.Path)
 	default:
+		r.lacksPath = r.IsThisRepository(source.URL)
 		r.skipRemote(r.missing(source), "its source, %s in %s, is not in this repository",
 			cmp.Or(source.Path, "."), cmp.Or(source.URL, "a repository with no URL"))
 	}
