@@ -12,12 +12,15 @@ import (
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/discover"
 	"github.com/speclint/speclint/render/internal/flux"
+	"github.com/speclint/speclint/render/internal/helmfile"
 	"github.com/speclint/speclint/render/internal/plain"
 	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/manifest"
 )
 
-func frontEnds() []deploy.FrontEnd { return []deploy.FrontEnd{argocd.FrontEnd{}, flux.FrontEnd{}} }
+func frontEnds() []deploy.FrontEnd {
+	return []deploy.FrontEnd{argocd.FrontEnd{}, &flux.FrontEnd{}, helmfile.FrontEnd{}}
+}
 
 func (r *run) newDeployRun(p *repository) *deploy.Run {
 	config := deploy.Config{

@@ -44,17 +44,7 @@ func (r *rendering) loadRoot(location string) (stored *load.Chart, err error) {
 	if err != nil || r.DefaultsFiles == nil {
 		return stored, err
 	}
-	replaced := *stored
-	replaced.Values = nil
-	for _, file := range r.DefaultsFiles {
-		r.log.Files = append(r.log.Files, r.Tree.Rel(r.abs(file)))
-		documents, err := r.Tree.Parse(r.abs(file))
-		if err != nil {
-			return nil, err
-		}
-		replaced.Values = append(replaced.Values, documents...)
-	}
-	return &replaced, nil
+	return r.withDefaultsFiles(stored, location)
 }
 
 // addSubcharts fills in a chart's dependencies. above are the directories of the charts that led to it.
