@@ -74,9 +74,25 @@ linters:
             - {pkg: helm.sh/helm, desc: the command calls project}
             - {pkg: sigs.k8s.io/kustomize/api, desc: the command calls project}
         offline:
+          files: ["$all", "!$test", "!${config-path}/render/internal/remote/*.go", "!${config-path}/internal/remotetest/*.go"]
+          deny:
+            - {pkg: net/http, desc: only render/internal/remote connects}
+            - {pkg: crypto/tls, desc: only render/internal/remote connects}
+            - {pkg: oras.land, desc: only render/internal/remote connects}
+            - {pkg: github.com/go-git/go-git/v5$, desc: only render/internal/remote connects}
+            - {pkg: github.com/go-git/go-git/v5/plumbing/transport, desc: only render/internal/remote connects}
+            - {pkg: helm.sh/helm/v3/pkg/downloader, desc: only render/internal/remote connects}
+            - {pkg: helm.sh/helm/v3/pkg/getter, desc: only render/internal/remote connects}
+            - {pkg: helm.sh/helm/v3/pkg/registry, desc: only render/internal/remote connects}
+            - {pkg: helm.sh/helm/v3/pkg/repo, desc: only render/internal/remote connects}
+            - {pkg: github.com/speclint/speclint/internal/remotetest, desc: it is for tests}
+        pull:
+          files: ["$all", "!$test", "!${config-path}/render/pull.go", "!${config-path}/internal/remotetest/*.go"]
+          deny:
+            - {pkg: github.com/speclint/speclint/render/internal/remote, desc: only Cache.Pull connects; rendering reads the cache}
+        cluster:
           files: ["$all", "!$test"]
           deny:
-            - {pkg: net/http, desc: speclint opens no connection}
             - {pkg: k8s.io/client-go/kubernetes$, desc: speclint needs no cluster}
             - {pkg: helm.sh/helm/v3/pkg/action, desc: it links a cluster client and slows every start}
     # The command imports lint for the types of its reports, so depguard cannot keep it from running lint itself.

@@ -39,6 +39,10 @@ type Options struct {
 	Inventory []string
 	// These lists add to the configuration's keys of the same names.
 	Values, Set, SetString, APIVersions, ChartDirs, Exclude, Policies, Data, PolicyNamespaces []string
+	// These give charts values, in the syntax of Helm's flags --set-json, --set-file and --set-literal.
+	SetJSON, SetFile, SetLiteral []string
+	// HelmVersion, unless it is 0, replaces the configuration's helm-version.
+	HelmVersion int
 	// These values replace the configuration's keys of the same names, unless they are empty.
 	Namespace, Release, KubeVersion, Preset, Baseline, FailOn string
 	// These switches replace the configuration's keys of the same names, unless they are nil.
@@ -51,10 +55,16 @@ type Options struct {
 	// Progress, if set, is told of each stage, such as "rendering", and of how many of its units are done. total is 0 when a
 	// stage starts. It may be called from several goroutines at once.
 	Progress func(stage string, done, total int)
+	// Verify, if set, has each chart rendered by Helm's own engine too, and is told how the results compare. Helm keeps no limits,
+	// so this is for charts that are trusted. It may be called from several goroutines at once.
+	Verify func(Verification)
 	// LoadPolicies, if set, is called in place of lint.LoadPolicies. A program that opens many projects can then compile the
 	// rules once.
 	LoadPolicies func(context.Context, lint.PolicyOptions) (*lint.Policies, error)
 }
+
+// A Verification says how one rendering of a chart compares with Helm's.
+type Verification = render.Verification
 
 // A Project is a repository with its configuration. It is not safe for concurrent use. It reads the configuration and each
 // inventory only once, so open it again after they change.
@@ -133,6 +143,8 @@ func (o *Options) overrides(files *workTree) config.Overrides {
 		Policies: files.names(o.Policies), Data: files.names(o.Data), PolicyNamespaces: o.PolicyNamespaces,
 		Preset: o.Preset, Baseline: files.name(o.Baseline), FailOn: o.FailOn,
 		CIValues: o.CIValues, Combine: o.Combine, Strict: o.Strict, Environments: o.Environments, Limits: o.Limits,
+		HelmVersion: o.HelmVersion,
+		CommandLine: config.CommandLine{SetJSON: o.SetJSON, SetFile: o.SetFile, SetLiteral: o.SetLiteral, Verify: o.Verify},
 	}
 }
 

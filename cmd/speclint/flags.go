@@ -29,6 +29,7 @@ type flags struct {
 	noFixes       bool
 	writeBaseline bool
 	together      bool
+	verify        bool
 	scenario      string
 }
 
@@ -59,6 +60,10 @@ func renderFlags(set *pflag.FlagSet, f *flags) {
 	listFlag(set, &f.project.Values, "values", "f", "`FILE`: values for charts, laid over their own")
 	listFlag(set, &f.project.Set, "set", "", "`KEY=VALUE`: one value for charts")
 	listFlag(set, &f.project.SetString, "set-string", "", "`KEY=VALUE`: the same, kept a string")
+	listFlag(set, &f.project.SetJSON, "set-json", "", "`KEY=JSON`: the same, written as JSON")
+	listFlag(set, &f.project.SetFile, "set-file", "", "`KEY=FILE`: the same, read from a file")
+	listFlag(set, &f.project.SetLiteral, "set-literal", "", "`KEY=TEXT`: the same, with no escapes")
+	set.Var(helmVersionChoice(&f.project.HelmVersion), "helm-version", "`N`: render charts as Helm 3 or 4 does")
 	set.StringVarP(&f.project.Namespace, "namespace", "n", "", "`NAME`: the namespace of objects that name none")
 	set.StringVar(&f.project.Release, "release", "", "`NAME`: the name of the Helm release")
 	set.StringVar(&f.project.KubeVersion, "kube-version", "", "`VERSION`: the Kubernetes version that charts see")
@@ -166,6 +171,14 @@ func switchFlag(set *pflag.FlagSet, into **bool, name, usage string) {
 func stringChoice(into *string, words ...string) *choice {
 	return &choice{words, func(value string) error {
 		*into = value
+		return oneOf(value, words)
+	}}
+}
+
+func helmVersionChoice(into *int) *choice {
+	words := []string{"3", "4"}
+	return &choice{words, func(value string) error {
+		*into, _ = strconv.Atoi(value) // oneOf refuses what is no number
 		return oneOf(value, words)
 	}}
 }

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"fmt"
 
@@ -10,6 +11,10 @@ import (
 )
 
 func runRender(ctx context.Context, s *session) error {
+	var verified verifications
+	if s.flags.verify {
+		s.flags.project.Verify = verified.add
+	}
 	p, err := s.open(s.operands)
 	if err != nil {
 		return err
@@ -39,7 +44,11 @@ func runRender(ctx context.Context, s *session) error {
 			s.warn("skipped %s", term.Escape(skip.Path+": "+skip.Reason))
 		}
 	}
-	return s.reportProblems(rendered.AllUnits())
+	err = s.reportProblems(rendered.AllUnits())
+	if s.flags.verify {
+		err = cmp.Or(s.reportVerifications(verified.list), err)
+	}
+	return err
 }
 
 // reportProblems is for the commands that have no findings to carry what went wrong in rendering.

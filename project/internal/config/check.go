@@ -43,6 +43,9 @@ func (c *Config) checkIgnores() error {
 
 // checkRenderings finds the usual mistakes while their lines are known. Rendering refuses the rest.
 func (c *Config) checkRenderings() error {
+	if !slices.Contains([]int{0, 3, 4}, c.HelmVersion) {
+		return c.fault(fmt.Sprintf("helm-version is %d; use 3 or 4", c.HelmVersion), "helm-version")
+	}
 	check := func(r Rendering, key ...string) error {
 		for i, list := range []Strings{r.Set, r.SetString} {
 			if j := slices.IndexFunc(list, func(set string) bool { return !strings.Contains(set, "=") }); j >= 0 {

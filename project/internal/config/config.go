@@ -26,6 +26,10 @@ type Config struct {
 	Targets   []Target `json:"targets" doc:"Clusters: the inventory of each environment, or the units that are checked together on it."`
 	Kinds     []Kind   `json:"kinds" doc:"Custom resources to check as workloads."`
 
+	HelmVersion int `json:"helm-version" doc:"The Helm that installs the charts: 3 or 4. By default, a chart may render with either."`
+	// CommandLine has the settings for charts that have no key.
+	CommandLine CommandLine `json:"-"`
+
 	Environments *bool    `json:"environments" doc:"Follow Argo CD, Flux and helmfile to what they deploy. The default is true."`
 	Sources      []Source `json:"sources" doc:"Other Git repositories that are checked out here."`
 

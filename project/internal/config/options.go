@@ -66,6 +66,8 @@ func (c *Config) RenderOptions(dir string, r Rendering) render.Options {
 	return render.Options{
 		Dir: dir, Values: r.Values, Set: r.Set, SetString: r.SetString, Namespace: r.Namespace, Release: r.Release,
 		KubeVersion: r.KubeVersion, APIVersions: r.APIVersions, ChartDirs: c.ChartDirs,
+		SetJSON: c.CommandLine.SetJSON, SetFile: c.CommandLine.SetFile, SetLiteral: c.CommandLine.SetLiteral,
+		HelmVersion: c.HelmVersion, Verify: c.CommandLine.Verify,
 		Sources: sources, NoEnvironments: !c.FollowsEnvironments(),
 		Limits: render.Limits{
 			Limits: l.reading(l.FileSize), ChartBytes: int64(l.ChartSize), OutputBytes: int64(l.RenderSize), Time: l.RenderTime,

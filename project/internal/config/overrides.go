@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+
+	"github.com/speclint/speclint/render"
 )
 
 // Overrides are what the command line lays over the file. Their inventory replaces every other, their lists add to the
@@ -16,7 +19,30 @@ type Overrides struct {
 	Preset, Baseline, FailOn                                        string
 	CIValues, Combine, Strict, Environments                         *bool
 	// Limits are written as NAME=VALUE.
-	Limits []string
+	Limits      []string
+	HelmVersion int
+	CommandLine CommandLine
+}
+
+// CommandLine holds the settings for charts that only the command line gives.
+type CommandLine struct {
+	// These are in the syntax of Helm's flags of the same names.
+	SetJSON, SetFile, SetLiteral []string
+	Verify                       func(render.Verification)
+}
+
+// mapPaths replaces the paths in SetFile, which are written as key=path,key=path.
+func (c *CommandLine) mapPaths(f func(string) string) {
+	c.SetFile = slices.Clone(c.SetFile)
+	for i := range c.SetFile {
+		assignments := strings.Split(c.SetFile[i], ",")
+		for j, assignment := range assignments {
+			if key, path, ok := strings.Cut(assignment, "="); ok {
+				assignments[j] = key + "=" + f(path)
+			}
+		}
+		c.SetFile[i] = strings.Join(assignments, ",")
+	}
 }
 
 // Load reads a file as the function Load does, and lays the overrides over it.
@@ -40,6 +66,7 @@ func (o *Overrides) Load(dir, file string) (*Config, error) {
 	c.Combine = *cmp.Or(o.Combine, &c.Combine)
 	c.Strict = *cmp.Or(o.Strict, &c.Strict)
 	c.Environments = cmp.Or(o.Environments, c.Environments)
+	c.HelmVersion, c.CommandLine = cmp.Or(o.HelmVersion, c.HelmVersion), o.CommandLine
 	c.Baseline = cmp.Or(o.Baseline, c.Baseline)
 	if o.Preset != "" {
 		if err := c.Preset.UnmarshalText([]byte(o.Preset)); err != nil {

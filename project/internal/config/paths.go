@@ -13,6 +13,7 @@ import (
 // MapPaths replaces each path with what f makes of it.
 func (c *Config) MapPaths(f func(string) string) {
 	c.eachPath(func(path *string, _ []string) { *path = f(*path) })
+	c.CommandLine.mapPaths(f)
 }
 
 // eachPath visits each path with its key. Those of ignores are not visited: they are matched against, and not read.
