@@ -30,13 +30,13 @@ type group struct {
 type groups struct {
 	config *config.Config
 	list   []*group
-	// found has the names of all environments that were found, and bound those of the targets that fit one. Both include
-	// what was not selected for rendering.
-	found, bound map[string]bool
+	// found has the names of all environments that were found, known has their aliases too, and bound has the names of the
+	// targets that fit one. All include what was not selected for rendering.
+	found, known, bound map[string]bool
 }
 
 func newGroups(c *config.Config) *groups {
-	return &groups{config: c, found: map[string]bool{}, bound: map[string]bool{}}
+	return &groups{config: c, found: map[string]bool{}, known: map[string]bool{}, bound: map[string]bool{}}
 }
 
 // named returns the group of a name, which it adds if there is none yet.
@@ -89,6 +89,9 @@ func (g *groups) add(found *render.Result, owner *config.Target) (alone []*manif
 	for _, environment := range found.Environments {
 		name, target := g.place(environment, owner, len(found.Environments) == 1)
 		g.found[name] = true
+		for _, alias := range append([]string{name, environment.Name}, environment.Aliases...) {
+			g.known[alias] = true
+		}
 		if environment.Omitted {
 			continue
 		}
@@ -231,5 +234,10 @@ func (l *loader) clusters(ctx context.Context, targets []config.Target) ([]rende
 // may have only the inventory of the target that it checks.
 func (l *loader) mayChoose(cluster render.Cluster) bool {
 	chosen := l.project.opts.Targets
-	return len(chosen) == 0 || slices.ContainsFunc(chosen, func(name string) bool { return cluster.Fits(name) })
+	files := l.config.InventoryOf(cluster.Name)
+	return len(chosen) == 0 || slices.ContainsFunc(chosen, func(name string) bool {
+		// The cluster may fit an environment by another name than the one that was chosen, which only rendering will tell.
+		mayBeAlias := !slices.Contains(l.config.TargetNames(), name) && len(l.present(files)) == len(files)
+		return cluster.Fits(name) || mayBeAlias
+	})
 }

@@ -60,7 +60,7 @@ func (l *loader) load(ctx context.Context, named []string, only selection) (*Ren
 	if err := l.addUntargeted(ctx, s, all, result); err != nil {
 		return nil, err
 	}
-	chosen, err := l.choose(all)
+	chosen, err := l.choose(all, result.selected)
 	if err != nil {
 		return nil, err
 	}
@@ -160,9 +160,10 @@ func (l *loader) untargetedOptions(ctx context.Context, s scope, onlyTargets boo
 	opts.CIValues = l.config.CIValues // not for a target, where each set of values would be installed beside the others
 	opts.Changed, opts.Environments = s.only.changed, s.only.environments
 	switch {
+	case opts.Changed != nil: // what is chosen is picked from what has changed
 	case len(chosen) > 0:
-		opts.Changed, opts.Environments = nil, chosen
-	case onlyTargets && opts.Changed == nil:
+		opts.Environments = chosen
+	case onlyTargets:
 		opts.Environments = l.config.TargetNames()
 	}
 	opts.Clusters, err = l.clusters(ctx, l.config.Targets)
@@ -215,8 +216,8 @@ func skipsOf(found *render.Result) []manifest.Skip {
 	return slices.DeleteFunc(found.Skipped, func(skip manifest.Skip) bool { return !files[skip.Path] && (!incomplete || !skip.Unchecked) })
 }
 
-// choose returns the groups that --target names, or else all of them.
-func (l *loader) choose(all *groups) ([]*group, error) {
+// choose returns the groups that --target names, or else all of them. selected says that only what has changed was rendered.
+func (l *loader) choose(all *groups, selected bool) ([]*group, error) {
 	names := l.project.opts.Targets
 	if len(names) == 0 {
 		return all.list, nil
@@ -226,6 +227,7 @@ func (l *loader) choose(all *groups) ([]*group, error) {
 		hasSources := slices.ContainsFunc(l.config.TargetsWithSources(), func(t *config.Target) bool { return t.Name == name })
 		switch {
 		case l.lenient, hasSources, slices.ContainsFunc(all.list, answers):
+		case selected && (all.known[name] || slices.Contains(l.config.TargetNames(), name)):
 		case slices.Contains(l.config.TargetNames(), name):
 			return nil, l.config.UnboundTarget(name, slices.Sorted(maps.Keys(all.found)))
 		default:
@@ -246,10 +248,7 @@ func (l *loader) checkNames(all *groups, result *Rendered) error {
 			result.Skipped = append(result.Skipped, manifest.Skip{Path: l.config.File, Reason: warning, Unchecked: true})
 		}
 	}
-	for _, target := range result.Targets {
-		found = append(found, target.Aliases...)
-	}
-	return l.config.CheckIgnoredTargets(found)
+	return l.config.CheckIgnoredTargets(found, slices.Collect(maps.Keys(all.known)))
 }
 
 // home returns the directory that the configuration speaks for: its own, or the working directory if it lies elsewhere.

@@ -34,7 +34,7 @@ func runNeeds(ctx context.Context, s *session) error {
 		case "json":
 			return report.JSON(w, needs)
 		case "inventory":
-			return s.writeNeed(w, needs)
+			return s.writeNeed(w, needs, result.Rendered)
 		}
 		return draw.Needs(w, needs, look)
 	})
@@ -44,11 +44,22 @@ func runNeeds(ctx context.Context, s *session) error {
 	return s.reportProblems(result.Rendered.AllUnits())
 }
 
-func (s *session) writeNeed(w io.Writer, needs *lint.NeedsReport) error {
-	if n := len(needs.Sizings); n != 1 {
+func (s *session) writeNeed(w io.Writer, needs *lint.NeedsReport, rendered *project.Rendered) error {
+	sizings := needs.Sizings
+	// Beside an environment, what is linted alone goes to no cluster: it is mostly the same charts with their defaults.
+	if slices.ContainsFunc(rendered.Targets, func(target lint.Target) bool { return target.Releases > 0 }) {
+		deployed := slices.DeleteFunc(slices.Clone(sizings), func(sizing lint.Sizing) bool { return sizing.Target == "" })
+		if len(deployed) == 1 && len(sizings) > 1 {
+			s.warn("this is the cluster for environment %s; what it does not deploy is left out", term.Escape(deployed[0].Target))
+		}
+		if len(deployed) > 0 {
+			sizings = deployed
+		}
+	}
+	if n := len(sizings); n != 1 {
 		return fmt.Errorf("an inventory is one cluster, and these manifests are for %d; choose one with --target or a PATH", n)
 	}
-	sizing := needs.Sizings[0]
+	sizing := sizings[0]
 	need := sizing.All
 	if i := slices.IndexFunc(sizing.Scenarios, func(n lint.Need) bool { return string(n.Scenario) == s.flags.scenario }); i >= 0 {
 		need = sizing.Scenarios[i]

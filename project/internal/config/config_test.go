@@ -124,8 +124,8 @@ func TestIgnoredTargetIsATargetOrAnEnvironment(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	same(t, c.CheckIgnoredTargets([]string{"dev"}).Error(), Name+`:2:19: target is "prd"; use prod or dev`)
-	same(t, c.CheckIgnoredTargets([]string{"prd"}), nil)
+	same(t, c.CheckIgnoredTargets([]string{"dev"}, nil).Error(), Name+`:2:19: target is "prd"; use prod or dev`)
+	same(t, c.CheckIgnoredTargets(nil, []string{"prd"}), nil)
 }
 
 func TestUnquotedVersionKeepsItsZero(t *testing.T) {

@@ -162,11 +162,11 @@ func (c *Config) checkSources() error {
 	return nil
 }
 
-// CheckIgnoredTargets returns an error for an ignore whose target fits neither a target nor one of the environments.
-func (c *Config) CheckIgnoredTargets(environments []string) error {
+// CheckIgnoredTargets returns an error for an ignore whose target fits no target, environment or alias of one.
+func (c *Config) CheckIgnoredTargets(environments, aliases []string) error {
 	for i, ignore := range c.Ignore {
 		matches := func(name string) bool { return doublestar.MatchUnvalidated(ignore.Target, name) }
-		if ignore.Target != "" && !slices.ContainsFunc(slices.Concat(c.TargetNames(), environments), matches) {
+		if ignore.Target != "" && !slices.ContainsFunc(slices.Concat(c.TargetNames(), environments, aliases), matches) {
 			cause := fmt.Sprintf("target is %q; %s", ignore.Target, c.TargetChoices(environments))
 			return c.fault(cause, "ignore", c.index("ignore", i), "target")
 		}
