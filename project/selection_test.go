@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/speclint/speclint/project"
@@ -39,8 +40,7 @@ func checkHookAgrees(t *testing.T, dir string) {
 		}
 		hook := renderByPlace(t, dir, project.Options{Changed: true, Paths: []string{file}})
 		for place, units := range whole {
-			hasFile := slices.ContainsFunc(units, func(unit *manifest.Unit) bool { return slices.Contains(unit.Files, file) })
-			if hasFile && hook[place] == nil {
+			if slices.ContainsFunc(units, func(unit *manifest.Unit) bool { return uses(unit, file) }) && hook[place] == nil {
 				t.Errorf("given %s, the hook leaves out %s", file, place)
 			}
 		}
@@ -54,6 +54,13 @@ func checkHookAgrees(t *testing.T, dir string) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+// uses reports whether a file goes into a unit. A chart with its defaults lists the other values files in it, but uses none.
+func uses(unit *manifest.Unit, file string) bool {
+	isDefaults := unit.Kind == manifest.Chart && unit.Name == unit.Source
+	isOtherValues := strings.Contains(file, "/values-") || strings.Contains(file, "/ci/")
+	return slices.Contains(unit.Files, file) && (!isDefaults || !isOtherValues)
 }
 
 // renderByPlace returns the units that are checked together, by the name of their target or else by their own.
