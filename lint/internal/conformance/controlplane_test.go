@@ -27,7 +27,7 @@ type controlPlane struct {
 }
 
 // startCluster returns a client of a new cluster. Its nodes will be objects only, with the test as their kubelet.
-// Each of its Kubernetes programs gets the given flags.
+// The API server gets the given flags, and the other Kubernetes programs the feature gates among them.
 func startCluster(t *testing.T, flags ...string) *client {
 	t.Helper()
 	p := controlPlane{t, t.TempDir(), flags}
@@ -89,8 +89,10 @@ func (p controlPlane) connect(server, token, certificate string) *client {
 }
 
 func (p controlPlane) spawn(program string, args ...string) {
-	if strings.HasPrefix(program, "kube-") {
-		args = append(args, p.flags...)
+	for _, flag := range p.flags {
+		if program == "kube-apiserver" || program != "etcd" && strings.HasPrefix(flag, "--feature-gates") {
+			args = append(args, flag)
+		}
 	}
 	log, err := os.Create(filepath.Join(p.dir, program+".log"))
 	must(p.t, err)

@@ -15,7 +15,7 @@ import (
 const deviceFeatures = "--feature-gates=DRAExtendedResource=true,DRADeviceTaints=true,DRAConsumableCapacity=true"
 
 func TestDevicesOnControlPlane(t *testing.T) {
-	cluster := startCluster(t, deviceFeatures)
+	cluster := startCluster(t, deviceFeatures, "--runtime-config=resource.k8s.io/v1alpha3=true")
 	for _, tc := range deviceCases(t) {
 		t.Run(tc.name, func(t *testing.T) {
 			c := cluster.in(t)

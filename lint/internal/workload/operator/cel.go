@@ -47,7 +47,11 @@ func (a activation) ResolveName(name string) (any, bool) {
 		return nil, false
 	}
 	v, bound := a.scope.variable(name)
-	if !bound && v.IsAbsent() {
+	switch {
+	case bound || !v.IsAbsent():
+	case name == "spec" || name == "metadata":
+		return map[string]any{}, true
+	default:
 		return nil, false
 	}
 	return toCEL(v), true

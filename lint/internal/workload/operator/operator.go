@@ -182,8 +182,9 @@ func (s *scope) unplaced(pods podmap.Pods) *Group {
 func (s *scope) evaluate(pods podmap.Pods) *Group {
 	g := s.group
 	for _, unchecked := range pods.Unchecked {
+		// The reason says more than that the setting holds a placeholder, which the test may have found.
 		if at, ok := s.test(unchecked.Condition); ok {
-			s.fail(Problem{At: at, Message: unchecked.Reason})
+			g.Problem = &Problem{At: at, Message: unchecked.Reason}
 		}
 	}
 	g.Like, g.Name, g.Owner, g.At = pods.Like, s.text(pods.Name), s.text(pods.Owner), s.object.Get("spec").Origin

@@ -153,7 +153,7 @@ func (s *scope) checkField(name, text string, field *Value) {
 			holder = next
 			continue
 		}
-		if nearest, ok := suggest.Nearest(key, holder.keys); ok && len(nearest) <= len(key)+2 && len(key) <= len(nearest)+2 {
+		if nearest, ok := suggest.Nearest(key, holder.keys); ok && isSlip(key, nearest) {
 			s.group.Unmatched = append(s.group.Unmatched, Problem{
 				At:      holder.below(nearest),
 				Message: fmt.Sprintf("%s is mapped to %s, which matches nothing; did you mean %s for %s?", name, text, nearest, key),
@@ -161,4 +161,17 @@ func (s *scope) checkField(name, text string, field *Value) {
 		}
 		return
 	}
+}
+
+// isSlip reports whether two keys differ only in their case and in one run of two letters. nodeSelector and ruleSelector,
+// which differ in three, are two fields.
+func isSlip(a, b string) bool {
+	a, b = strings.ToLower(a), strings.ToLower(b)
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return len(a) <= 2 && len(b) <= 2
 }

@@ -137,7 +137,7 @@ func (v *Value) isStated() bool {
 // refusePlaceholder fails the group if a value that decides something is only known at deployment.
 func (s *scope) refusePlaceholder(v *Value) {
 	if v.Object != nil && !v.Derived && schema.HasPlaceholder(v.Text()) {
-		s.fail(Problem{At: v.Origin, Placeholder: true, Message: v.Path.String() + " holds " + v.Text()})
+		s.fail(Problem{At: v.Origin, Placeholder: true, Message: v.Path.String() + " holds " + strings.Join(strings.Fields(v.Text()), " ")})
 	}
 }
 

@@ -25,6 +25,8 @@ kinds:
     tolerations: item.tolerations | common.tolerations | workflow.tolerations
   patches:
   - labels: ${item.metadata.labels}
+    spec:
+      resources: ${item.podResources | workflow.podResources}
     container:
       ports: ${main.ports}
   - each: item.containerSet.containers

@@ -75,6 +75,39 @@ kinds:
     let: {component: "'explainer'"}
     defaults: [*requests, *limits]
 
+# Only a model that is served by one pod is placed. Its router and scheduler come from presets in the cluster.
+- kind: LLMInferenceService
+  group: serving.kserve.io
+  parent:
+    kinds: [LLMInferenceServiceConfig]
+    name: spec.baseRefs[0].name | null
+  name: ${role}
+  replicas: item.scaling.minReplicas | item.replicas | inherited.replicas | 1
+  max-replicas: item.scaling.maxReplicas | null
+  selector:
+    app.kubernetes.io/name: ${metadata.name}
+    app.kubernetes.io/part-of: llminferenceservice
+    app.kubernetes.io/component: llminferenceservice-${role}
+  container: main
+  labels: item.labels
+  patches:
+  - spec: ${item.template}
+  defaults:
+  - spec: ${inherited.template}
+  unchecked:
+  - when: item.worker | inherited.worker
+    reason: it runs on several nodes, as a LeaderWorkerSet
+  - when: spec.baseRefs[1]
+    reason: it takes settings from several LLMInferenceServiceConfigs
+  pods:
+  - at: spec
+    let: {role: "'workload'", inherited: parent.spec}
+    owner: Deployment/${metadata.name}-kserve
+  - at: spec.prefill | parent.spec.prefill | null
+    let: {role: "'workload-prefill'", inherited: parent.spec.prefill}
+    owner: Deployment/${metadata.name}-kserve-prefill
+
+- {kind: LLMInferenceServiceConfig, group: serving.kserve.io, no-pods: true}
 - {kind: ServingRuntime, group: serving.kserve.io, no-pods: true}
 - {kind: ClusterServingRuntime, group: serving.kserve.io, no-pods: true}
 - {kind: ClusterStorageContainer, group: serving.kserve.io, no-pods: true}

@@ -6,8 +6,9 @@ kinds:
   unless: spec.suspend | cluster.suspend
   # The operator makes bare pods and replaces those that go, but does not roll them.
   like: ReplicaSet
-  let: &let
-    cluster: spec.rayClusterConfig | spec.rayClusterSpec | spec
+  let:
+    cluster: spec.rayClusterConfig | job.rayClusterSpec | spec
+    job: spec.jobTemplate | spec
     group: item.groupName | 'headgroup'
     hosts: item.numOfHosts | 1
     asked: item.replicas | 0
@@ -55,7 +56,8 @@ kinds:
     ray.io/cluster: ${metadata.name}-*
     ray.io/group: ${group}
 
-- <<: *cluster
+- &job
+  <<: *cluster
   kind: RayJob
   like: Job
   selector:
@@ -64,11 +66,15 @@ kinds:
   pods:
   - *head
   - *workers
-  - when: ${spec.?submissionMode.orValue('K8sJobMode') == 'K8sJobMode'}
+  - when: ${job.?submissionMode.orValue('K8sJobMode') == 'K8sJobMode'}
     let: {item: "${{}}", group: "'submitter'"}
     owner: Job/${metadata.name}
-    template: spec.submitterPodTemplate | null
+    template: job.submitterPodTemplate | null
     defaults:
-    - unless: spec.submitterPodTemplate
+    - unless: job.submitterPodTemplate
       container:
         resources: {requests: {cpu: 500m, memory: 200Mi}, limits: {cpu: 1, memory: 1Gi}}
+
+- <<: *job
+  kind: RayCronJob
+  like: CronJob

@@ -58,6 +58,14 @@ kinds:
       maxUnavailable: ${item.podDisruptionBudget.maxUnavailable}
       selector: "${has(item.podDisruptionBudget.selectorLabels) ? {'matchLabels': item.podDisruptionBudget.selectorLabels} : null}"
 
+- <<: *app
+  kind: VLSingle
+  let: {app: "'vlsingle'", cpu: "'150m'", memory: "'500Mi'", cpuLimit: "'1200m'", memoryLimit: "'1500Mi'"}
+
+- <<: *app
+  kind: VTSingle
+  let: {app: "'vtsingle'", cpu: "'150m'", memory: "'500Mi'", cpuLimit: "'1200m'", memoryLimit: "'1500Mi'"}
+
 - &stateless
   <<: *app
   kind: VMAlert
@@ -129,3 +137,38 @@ kinds:
     let:
       {app: "'vmclusterlb-vmauth-balancer'", main: "'vmauth'", cpu: "'50m'", memory: "'100Mi'", cpuLimit: "'200m'",
        memoryLimit: "'300Mi'"}
+
+- <<: *stateless
+  kind: VLAgent
+  let: {app: "'vlagent'", cpu: "'50m'", memory: "'200Mi'", cpuLimit: "'200m'", memoryLimit: "'500Mi'", storage: item.storage}
+  pods:
+  - {<<: *stateful, when: true, unless: item.k8sCollector.enabled}
+  - when: item.k8sCollector.enabled
+    like: DaemonSet
+    owner: DaemonSet/${app}-${metadata.name}
+
+- &logs
+  <<: *stateless
+  kind: VLCluster
+  name: ${app}
+  let: {prefix: "'vl'", cpu: "'100m'", memory: "'256Mi'", cpuLimit: "'1'", memoryLimit: "'1Gi'"}
+  pods:
+  - <<: *stateful
+    at: spec.vlstorage | spec.storage | null
+    when: true
+    let: {app: "${prefix + 'storage'}", cpu: "'200m'", memory: "'512Mi'", memoryLimit: "'2Gi'", storage: item.storage}
+  - at: spec.vlselect | spec.select | null
+    let: {app: "${prefix + 'select'}"}
+  - at: spec.vlinsert | spec.insert | null
+    let: {app: "${prefix + 'insert'}"}
+
+- <<: *logs
+  kind: VTCluster
+  let: {prefix: "'vt'", cpu: "'100m'", memory: "'256Mi'", cpuLimit: "'1'", memoryLimit: "'1Gi'"}
+
+# These make resources of the kinds above, with default requests even where they state none.
+- &distributed
+  kind: VMDistributed
+  group: operator.victoriametrics.com
+  unchecked: [{reason: the clusters and agents that it makes for each zone are not worked out}]
+- {<<: *distributed, kind: VLDistributed}
