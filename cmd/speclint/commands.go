@@ -50,7 +50,7 @@ func commands() []command {
 		name: "inventory", operands: "[FILE...]", summary: "make an inventory from kubectl, Karpenter or eksctl files",
 		most: anyNumber, run: runInventory,
 		flags:    []flagGroup{configFlags},
-		examples: []string{"kubectl get nodes,daemonsets -A -o yaml | speclint inventory > prod.yaml"},
+		examples: []string{"kubectl get nodes,pods,ds,sc,pc -A -o yaml | speclint inventory > prod.yaml"},
 	}, {
 		name: "render", operands: "[PATH...]", summary: "print what would be linted", most: anyNumber, run: runRender,
 		flags:    []flagGroup{inventoryFlag, renderFlags, configFlags},

@@ -5,10 +5,13 @@ package conformance
 import (
 	"net/http"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	resourcev1 "k8s.io/api/resource/v1"
+	"k8s.io/apimachinery/pkg/version"
 )
 
 // These are off by default in Kubernetes 1.34.
@@ -19,6 +22,10 @@ func TestDevicesOnControlPlane(t *testing.T) {
 	for _, tc := range deviceCases(t) {
 		t.Run(tc.name, func(t *testing.T) {
 			c := cluster.in(t)
+			minor := get[version.Info](c, "/version").Minor
+			if minor == "34" && strings.Contains(documents(tc.app), resourcev1.ResourceDeviceClassPrefix) {
+				t.Skip("Kubernetes 1.34 does not serve the implicit names yet, and speclint says that it has not checked them there")
+			}
 			defer c.wipeDevices()
 			for _, node := range tc.nodes(t) {
 				c.do(http.MethodPost, "/api/v1/nodes", node)

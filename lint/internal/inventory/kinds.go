@@ -31,7 +31,7 @@ type kind struct {
 // podFields are the fields of a pod's spec that bear on where it and other pods run, or on what it costs in a quota.
 const podFields = `
 	SPEC.{nodeName,nodeSelector,tolerations,topologySpreadConstraints,priority,priorityClassName,runtimeClassName}
-	SPEC.{hostNetwork,overhead,resources,activeDeadlineSeconds}
+	SPEC.{hostNetwork,overhead,resources,resourceClaims,activeDeadlineSeconds}
 	SPEC.affinity.nodeAffinity.{requiredDuringSchedulingIgnoredDuringExecution} SPEC.affinity.{podAffinity,podAntiAffinity}
 	SPEC.containers.{name,resources} SPEC.containers.ports.{containerPort,hostPort,hostIP,protocol}
 	SPEC.initContainers.{name,resources,restartPolicy} SPEC.initContainers.ports.{containerPort,hostPort,hostIP,protocol}

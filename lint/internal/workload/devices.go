@@ -73,6 +73,7 @@ func (b *builder) allocateDevices() {
 	all.needs = slices.DeleteFunc(all.needs, func(need *deviceNeed) bool { return !b.findSupply(need, inventory) })
 	for _, need := range all.needs {
 		b.addDeviceResource(need, held)
+		b.noteUnlistedClaims(need)
 		for _, other := range all.needs {
 			b.chargeDevices(need, other)
 		}
@@ -215,16 +216,18 @@ func (all *devices) add(need *deviceNeed) *deviceNeed {
 }
 
 // findExtendedResources finds the requests that a DeviceClass serves: for its extendedResourceName, or for the name that
-// every class has.
+// every class has. The feature came with Kubernetes 1.34.
 func (b *builder) findExtendedResources(all *devices, d *pendingWorkload) {
 	for _, name := range slices.Sorted(maps.Keys(d.Pod.Requests)) {
-		if !strings.Contains(string(name), "/") || d.Pod.Requests[name] == 0 || !b.mayServeExtendedResources() {
+		if !strings.Contains(string(name), "/") || d.Pod.Requests[name] == 0 || !b.runsAtLeast(34) {
 			continue
 		}
 		user := deviceUser{d, d.Pod.Requests[name], d.Field("", "containers", "0", "resources")}
 		if class, implicit := strings.CutPrefix(string(name), cluster.DevicePrefix); implicit {
 			delete(d.Pod.Requests, name)
-			if b.hasDeviceClasses(all, d, device.OneOf(class), user.cause) {
+			if !b.runsAtLeast(35) { // 1.34 ignores the request if the feature is on, and refuses it otherwise
+				b.devicesNotChecked(d, user.cause, "Kubernetes "+b.cluster.Kubernetes+" does not allocate a device for "+string(name))
+			} else if b.hasDeviceClasses(all, d, device.OneOf(class), user.cause) {
 				need := all.need(device.OneOf(class), "")
 				need.users = append(need.users, user)
 			}
@@ -232,14 +235,19 @@ func (b *builder) findExtendedResources(all *devices, d *pendingWorkload) {
 		}
 		// Of several classes the newest serves, and of those the first by name.
 		var serving *resourcev1.DeviceClass
+		listed := false
 		for _, class := range all.classes.in("") {
 			if ptr.Deref(class.value.Spec.ExtendedResourceName, "") == string(name) &&
 				(serving == nil || serving.CreationTimestamp.Before(&class.value.CreationTimestamp)) {
-				serving = class.value
+				serving, listed = class.value, class.entry == nil
 			}
 		}
 		if serving == nil {
 			continue
+		}
+		// With the feature off, the API server drops the field. So a class of the inventory that has it shows that it is on.
+		if !listed && !b.runsAtLeast(36) && !b.hasPluginFor(name) {
+			d.assume("the cluster has the feature gate DRAExtendedResource on; add its DeviceClasses to the inventory")
 		}
 		i := slices.IndexFunc(all.needs, func(n *deviceNeed) bool { return n.name == name })
 		if i < 0 {
@@ -250,8 +258,8 @@ func (b *builder) findExtendedResources(all *devices, d *pendingWorkload) {
 	}
 }
 
-// mayServeExtendedResources is false before Kubernetes 1.34, which brought the feature.
-func (b *builder) mayServeExtendedResources() bool {
+// runsAtLeast reports whether the cluster's Kubernetes is at least 1.minor, or of an unknown version.
+func (b *builder) runsAtLeast(minor uint) bool {
 	running, err := version.ParseGeneric(b.cluster.Kubernetes)
-	return err != nil || running.AtLeast(version.MajorMinor(1, 34))
+	return err != nil || running.AtLeast(version.MajorMinor(1, minor))
 }

@@ -154,3 +154,17 @@ func (b *builder) chargeDevices(need, other *deviceNeed) {
 		}
 	}
 }
+
+// noteUnlistedClaims records an assumption if running pods have claims, and the inventory does not say which devices they hold.
+func (b *builder) noteUnlistedClaims(need *deviceNeed) {
+	holdsDevices := func(pod cluster.BoundPod) bool {
+		return len(pod.Spec.ResourceClaims) > 0 && need.supply.Copies[pod.Node] > 0 &&
+			!slices.ContainsFunc(b.workloads, func(d *pendingWorkload) bool { return d.Owns(pod) })
+	}
+	if len(b.cluster.DeviceClaims) > 0 || !slices.ContainsFunc(b.cluster.Pods, holdsDevices) {
+		return
+	}
+	for _, user := range need.users {
+		user.assume("the running pods hold none of its devices; add the cluster's ResourceClaims to the inventory")
+	}
+}

@@ -79,7 +79,8 @@ func (s Survey) Advice() []string {
 }
 
 // inventoryCommand makes an inventory of the cluster that kubectl points at.
-const inventoryCommand = "  kubectl get nodes,daemonsets,priorityclasses -A -o yaml | speclint inventory > cluster.yaml"
+const inventoryCommand = "  kubectl get nodes,pods,ds,ns,quota,limits,pc,runtimeclass,sc,csinode,pv,pvc -A -o yaml" +
+	" | speclint inventory > cluster.yaml"
 
 func list(key string, items []string, example string) []string {
 	if len(items) == 0 {

@@ -21,3 +21,6 @@ runs:
   findings:
   - {rule: not-checked, object: Deployment/web, says: several nodes}
   not-holds: ['Deployment/web *']
+- args: app.yaml -i nodes.yaml -i local.yaml -i unlisted-claim.yaml
+  exit: 0
+  not-holds: ['Deployment/web *']
