@@ -77,6 +77,7 @@ func (l *linter) check(ctx context.Context, j *job, before *result) (*result, er
 		if err := l.place(ctx, r, before); err != nil {
 			return nil, err
 		}
+		l.checkUpdates(r)
 		input := r.policyInput(j.input, r.run)
 		input.Combined = j.combined
 		faults, err := l.engine.Check(ctx, input)

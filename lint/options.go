@@ -36,6 +36,8 @@ type Options struct {
 	Baseline *Baseline
 	// Since, if set, limits the report to what a change brings about.
 	Since *Change
+	// Deployed is the revision that the objects would update, for a run that has no Since. It hides no finding.
+	Deployed *Change
 	// Partial says that the repository has units that are not being linted, so that an ignore or a baseline entry
 	// that matches nothing here may still be of use.
 	Partial bool

@@ -9,7 +9,7 @@ import (
 // refusalOf says why a workload with an error of the given rule never runs. It is empty for any other rule.
 func refusalOf(rule string) string {
 	switch rule {
-	case fault.InvalidManifest, "missing-volume", "removed-api":
+	case fault.InvalidManifest, fault.FieldTooNew, "missing-volume", "removed-api":
 		return "the API server refuses it"
 	case fault.ImmutableField:
 		return "the API server refuses the update"

@@ -1,6 +1,7 @@
 package lint
 
 import (
+	"cmp"
 	"context"
 	"reflect"
 	"slices"
@@ -31,10 +32,11 @@ type LineRange struct{ First, Last int }
 
 func previousJobs(opts Options) (map[string]*job, error) {
 	byName := map[string]*job{}
-	if opts.Since == nil {
+	earlier := cmp.Or(opts.Since, opts.Deployed)
+	if earlier == nil {
 		return byName, nil
 	}
-	jobs, err := jobsOf(opts.Since.Units, opts.Since.Targets, opts.Since.Inventory, opts)
+	jobs, err := jobsOf(earlier.Units, earlier.Targets, earlier.Inventory, opts)
 	for _, j := range jobs {
 		byName[j.name()] = j
 	}
@@ -45,7 +47,7 @@ func previousJobs(opts Options) (map[string]*job, error) {
 // be checked: all of today's findings are then new.
 func (l *linter) checkPrevious(ctx context.Context, j *job) (before *result, err error) {
 	previous := l.previous[j.name()]
-	if previous == nil {
+	if previous == nil || l.Since == nil {
 		return nil, nil
 	}
 	earlier := *l

@@ -10,3 +10,10 @@ func (l *linter) updatesOf(j *job) upgrade.Pairs {
 	}
 	return upgrade.Pair(j.units, previous.units)
 }
+
+// checkUpdates reports the updates of built-in kinds that the API server refuses.
+func (l *linter) checkUpdates(r *result) {
+	for _, f := range upgrade.Check(r.units, r.updates, r.input.Cluster) {
+		l.addFault(r, foundFault{Fault: f})
+	}
+}

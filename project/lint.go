@@ -48,6 +48,8 @@ type linter struct {
 	baseline *lint.Baseline
 	// comparison is made by the first run, if LintOptions.Since asks for one.
 	comparison *comparison
+	// deployed is set by the first run of a hook that has no LintOptions.Since.
+	deployed *deployedRevision
 	// once says that there will be no second run, so that a comparison needs only what has changed so far.
 	once bool
 }
@@ -89,6 +91,9 @@ func (l *linter) lint(ctx context.Context) (*LintResult, error) {
 	}
 	opts := p.checkOptions(rendered)
 	opts.Policies, opts.Baseline, opts.Since = l.policies, l.baseline, change
+	if l.deployed != nil {
+		opts.Deployed, result.Warnings = l.deployed.change, slices.Concat(result.Warnings, l.deployed.warnings)
+	}
 	opts.Ignores, opts.Strict = p.config.Ignores(p.files.prefix()), p.config.Strict
 	opts.NoFixes, opts.Detail = l.opts.NoFixes, l.opts.Detail
 	result.Report, err = lint.Lint(ctx, rendered.Units, opts)
@@ -101,6 +106,9 @@ func (l *linter) lint(ctx context.Context) (*LintResult, error) {
 // render renders the work tree and, the first time that LintOptions.Since asks for it, the earlier revision.
 func (l *linter) render(ctx context.Context) (now *Rendered, err error) {
 	p := l.project
+	if l.opts.Since == "" && p.opts.Changed {
+		return l.renderForHook(ctx)
+	}
 	if l.opts.Since == "" || l.comparison != nil {
 		return p.Render(ctx)
 	}

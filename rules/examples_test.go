@@ -65,6 +65,7 @@ func TestExamples(t *testing.T) {
 
 // lintExample lints NAME.yaml or the directory NAME, with NAME.values.yaml and an inventory if the folder has them.
 // The inventory is NAME.inventory.yaml for a rule that is about inventories, and else inventory.yaml.
+// before.yaml is what the cluster already runs.
 func lintExample(t *testing.T, policies *lint.Policies, folder, name string) []finding.Finding {
 	t.Helper()
 	existing := func(names ...string) []string {
@@ -89,6 +90,14 @@ func lintExample(t *testing.T, policies *lint.Policies, folder, name string) []f
 		if opts.Inventory, err = lint.ReadInventory(t.Context(), files, lint.InventoryOptions{Dir: folder}); err != nil {
 			t.Fatal(err)
 		}
+	}
+	if paths := existing("before.yaml"); len(paths) > 0 {
+		before, err := render.Render(t.Context(), paths, render.Options{Dir: folder})
+		if err != nil {
+			t.Fatal(err)
+		}
+		before.Units[0].Name = rendered.Units[0].Name
+		opts.Deployed = &lint.Change{Units: before.Units}
 	}
 	report, err := lint.Lint(t.Context(), rendered.Units, opts)
 	if err != nil {

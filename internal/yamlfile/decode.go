@@ -48,8 +48,7 @@ func DecodeObject(root *yaml.Node, path []string, into any) []Mismatch {
 	return dec.mismatches
 }
 
-// DecodeStrict is DecodeObject under strict field validation: it returns unknown keys too. It drops null list items,
-// and takes any string for bytes, which in a repository are often encrypted.
+// DecodeStrict is DecodeObject under strict field validation: it returns unknown keys too. It drops null list items.
 func DecodeStrict(node *yaml.Node, into any) []Mismatch {
 	dec := decoder{strict: true, path: make([]string, 0, 16)}
 	dec.value(node, reflect.ValueOf(into).Elem())
@@ -64,6 +63,8 @@ type Mismatch struct {
 	// Complaint says the same without the field's name, which is to be put before it.
 	Complaint  string
 	UnknownKey bool
+	// NotBase64 marks a value that bytes cannot be read from. It is not quoted, since it may be a secret.
+	NotBase64 bool
 }
 
 type decoder struct {
@@ -136,10 +137,10 @@ func (d *decoder) special(node *yaml.Node, into reflect.Value) bool {
 		if node.Kind == yaml.ScalarNode {
 			err = target.UnmarshalText([]byte(node.Value))
 		}
-	case *any, *[]byte:
-		if !d.strict || node.Tag != yaml.NodeTagString {
-			err = json.Unmarshal(AppendJSON(nil, node), target)
-		}
+	case *any:
+		err = json.Unmarshal(AppendJSON(nil, node), target)
+	case *[]byte:
+		d.bytes(node, target)
 	default:
 		return false
 	}
@@ -150,6 +151,16 @@ func (d *decoder) special(node *yaml.Node, into reflect.Value) bool {
 		d.reject(node, err.Error())
 	}
 	return true
+}
+
+func (d *decoder) bytes(node *yaml.Node, into *[]byte) {
+	if json.Unmarshal(AppendJSON(nil, node), into) == nil {
+		return
+	}
+	complaint := "is not base64; encode it, or in a Secret write it under stringData"
+	d.mismatches = append(d.mismatches, Mismatch{
+		Path: slices.Clone(d.path), Cause: Dotted(d.path) + " " + complaint, Complaint: complaint, NotBase64: true,
+	})
 }
 
 // pointer leaves into nil when its value is rejected, so that the field reads as unset and not as zero.

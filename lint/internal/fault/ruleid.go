@@ -4,6 +4,7 @@ package fault
 // The rules that rendering reports are in package manifest.
 const (
 	// From admission.
+	FieldTooNew      = "field-too-new"
 	ImmutableField   = "immutable-field"
 	InvalidManifest  = "invalid-manifest"
 	LimitRange       = "limit-range"

@@ -43,6 +43,10 @@ func Pair(today, earlier []*manifest.Unit) Pairs {
 	}
 	pairs := Pairs{}
 	for _, unit := range today {
+		// A pinned release does not deploy these files, so neither revision of them need be what the cluster holds.
+		if unit.Replaces || unit.Pinned {
+			continue
+		}
 		for _, object := range unit.Objects {
 			if old := counterpart(object, stored[identityOf(object, unit)]); old != nil && isUpdated(object) {
 				pairs[object] = old
@@ -85,7 +89,8 @@ func isUpdated(object *manifest.Object) bool {
 		label := yamlfile.String(object.Lookup("metadata", "labels", key))
 		return strings.EqualFold(annotation(object, key), value) || strings.EqualFold(label, value)
 	}
-	replaced := isHook(object) || hasSyncOption(object, "Force=true") || flux("force", "enabled")
+	replaced := isHook(object) || hasSyncOption(object, "Force=true") || hasSyncOption(object, "Replace=true") ||
+		flux("force", "enabled")
 	leftAlone := flux("ssa", "IfNotPresent") || flux("ssa", "Ignore") || flux("reconcile", "disabled")
 	return !replaced && !leftAlone
 }

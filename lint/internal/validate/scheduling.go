@@ -4,15 +4,13 @@ import (
 	"slices"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/speclint/speclint/lint/internal/workload/schema"
 )
 
 const (
-	required  = "requiredDuringSchedulingIgnoredDuringExecution"
-	preferred = "preferredDuringSchedulingIgnoredDuringExecution"
+	requiredTerms  = "requiredDuringSchedulingIgnoredDuringExecution"
+	preferredTerms = "preferredDuringSchedulingIgnoredDuringExecution"
 )
 
 func affinity(f *field, a *corev1.Affinity, podLabels map[string]string) {
@@ -22,18 +20,36 @@ func affinity(f *field, a *corev1.Affinity, podLabels map[string]string) {
 	if a.NodeAffinity != nil {
 		nodeAffinity(f.child("nodeAffinity"), a.NodeAffinity)
 	}
-	if a.PodAffinity != nil {
-		podAffinity(f.child("podAffinity"), *a.PodAffinity, podLabels)
-	}
-	if a.PodAntiAffinity != nil {
-		podAffinity(f.child("podAntiAffinity"), corev1.PodAffinity(*a.PodAntiAffinity), podLabels)
+	eachAffinityTerm(f, a, func(at *field, term *corev1.PodAffinityTerm) { podAffinityTerm(at, term, podLabels) })
+	eachPodAffinity(f, a, func(at *field, terms *corev1.PodAffinity) {
+		for i, term := range terms.PreferredDuringSchedulingIgnoredDuringExecution {
+			weight(at.child(preferredTerms).index(i), term.Weight)
+		}
+	})
+}
+
+// eachPodAffinity visits the affinity to pods, and the anti-affinity, which has the same fields.
+func eachPodAffinity(f *field, a *corev1.Affinity, visit func(*field, *corev1.PodAffinity)) {
+	if a != nil {
+		ifSet(f, "podAffinity", a.PodAffinity, visit)
+		ifSet(f, "podAntiAffinity", (*corev1.PodAffinity)(a.PodAntiAffinity), visit)
 	}
 }
 
+func eachAffinityTerm(f *field, a *corev1.Affinity, visit func(*field, *corev1.PodAffinityTerm)) {
+	eachPodAffinity(f, a, func(at *field, terms *corev1.PodAffinity) {
+		each(at.child(requiredTerms), terms.RequiredDuringSchedulingIgnoredDuringExecution, visit)
+		weighted := terms.PreferredDuringSchedulingIgnoredDuringExecution
+		for i := range weighted {
+			visit(at.child(preferredTerms).index(i).child("podAffinityTerm"), &weighted[i].PodAffinityTerm)
+		}
+	})
+}
+
 func nodeAffinity(f *field, a *corev1.NodeAffinity) {
-	nodeSelector(f.child(required), a.RequiredDuringSchedulingIgnoredDuringExecution)
+	nodeSelector(f.child(requiredTerms), a.RequiredDuringSchedulingIgnoredDuringExecution)
 	for i, term := range a.PreferredDuringSchedulingIgnoredDuringExecution {
-		at := f.child(preferred).index(i)
+		at := f.child(preferredTerms).index(i)
 		weight(at, term.Weight)
 		nodeSelectorTerm(at.child("preference"), term.Preference)
 	}
@@ -59,18 +75,19 @@ func nodeSelector(f *field, selector *corev1.NodeSelector) {
 func nodeSelectorTerm(f *field, term corev1.NodeSelectorTerm) {
 	for i, r := range term.MatchExpressions {
 		at := f.child("matchExpressions").index(i)
-		oneOf(at.child("operator"), r.Operator, "In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt")
+		enum(at.child("operator"), r.Operator)
 		requirement(at, r.Key, string(r.Operator), r.Values)
 	}
 	for i, r := range term.MatchFields {
 		at := f.child("matchFields").index(i)
 		oneOf(at.child("operator"), r.Operator, "In", "NotIn")
-		if r.Key != metav1.ObjectNameField {
+		if surelyNot(r.Key, metav1.ObjectNameField) {
 			at.child("key").refuse("is %q, but only %s can be matched", r.Key, metav1.ObjectNameField)
 		}
 		if len(r.Values) != 1 {
 			at.child("values").refuse("has %d values, but matchFields takes one", len(r.Values))
 		}
+		each(at.child("values"), r.Values, func(at *field, node *string) { required(at, *node, dnsSubdomain) })
 	}
 }
 
@@ -79,26 +96,15 @@ func weight(term *field, value int32) {
 		term.child("weight").refuse("is missing or 0, but must be from 1 to 100")
 		return
 	}
-	between(term.child("weight"), value, 1, 100)
+	between(term.child("weight"), &value, 1, 100)
 }
 
-func podAffinity(f *field, a corev1.PodAffinity, podLabels map[string]string) {
-	for i, term := range a.RequiredDuringSchedulingIgnoredDuringExecution {
-		podAffinityTerm(f.child(required).index(i), term, podLabels)
-	}
-	for i, term := range a.PreferredDuringSchedulingIgnoredDuringExecution {
-		at := f.child(preferred).index(i)
-		weight(at, term.Weight)
-		podAffinityTerm(at.child("podAffinityTerm"), term.PodAffinityTerm, podLabels)
-	}
-}
-
-func podAffinityTerm(f *field, term corev1.PodAffinityTerm, podLabels map[string]string) {
+func podAffinityTerm(f *field, term *corev1.PodAffinityTerm, podLabels map[string]string) {
 	labelKey(f.child("topologyKey"), term.TopologyKey)
 	labelSelector(f.child("labelSelector"), term.LabelSelector)
 	labelSelector(f.child("namespaceSelector"), term.NamespaceSelector)
 	for i, name := range term.Namespaces {
-		if len(validation.IsDNS1123Label(name)) > 0 && !schema.HasPlaceholder(name) {
+		if !dnsLabel.accepts(name) && known(name) {
 			f.child("namespaces").index(i).refuse("is %q, which is not the name of a namespace", name)
 		}
 	}
@@ -131,11 +137,6 @@ func matchLabelKeys(term *field, keys []string, selector *metav1.LabelSelector, 
 	}
 }
 
-func selects(selector *metav1.LabelSelector, key string) bool {
-	_, found := selector.MatchLabels[key]
-	return found || slices.ContainsFunc(selector.MatchExpressions, func(r metav1.LabelSelectorRequirement) bool { return r.Key == key })
-}
-
 func spreads(f *field, constraints []corev1.TopologySpreadConstraint, podLabels map[string]string) {
 	seen := map[[2]string]bool{}
 	for i, c := range constraints {
@@ -150,30 +151,20 @@ func spreads(f *field, constraints []corev1.TopologySpreadConstraint, podLabels 
 
 func spread(f *field, c corev1.TopologySpreadConstraint, podLabels map[string]string) {
 	atLeast(f.child("maxSkew"), &c.MaxSkew, 1)
-	if c.TopologyKey == "" {
-		f.child("topologyKey").refuse("is missing")
-	}
-	oneOf(f.child("whenUnsatisfiable"), c.WhenUnsatisfiable, "DoNotSchedule", "ScheduleAnyway")
+	present(f.child("topologyKey"), c.TopologyKey)
+	enum(f.child("whenUnsatisfiable"), c.WhenUnsatisfiable)
 	atLeast(f.child("minDomains"), c.MinDomains, 1)
 	if c.MinDomains != nil && c.WhenUnsatisfiable == corev1.ScheduleAnyway {
 		f.child("minDomains").refuse("is only allowed with whenUnsatisfiable: DoNotSchedule")
 	}
-	if c.NodeAffinityPolicy != nil {
-		oneOf(f.child("nodeAffinityPolicy"), *c.NodeAffinityPolicy, "Honor", "Ignore")
-	}
-	if c.NodeTaintsPolicy != nil {
-		oneOf(f.child("nodeTaintsPolicy"), *c.NodeTaintsPolicy, "Honor", "Ignore")
-	}
+	enumIfSet(f, "nodeAffinityPolicy", c.NodeAffinityPolicy)
+	enumIfSet(f, "nodeTaintsPolicy", c.NodeTaintsPolicy)
 	labelSelector(f.child("labelSelector"), c.LabelSelector)
 	matchLabelKeys(f, c.MatchLabelKeys, c.LabelSelector, podLabels)
 }
 
-func toleration(f *field, t corev1.Toleration) {
-	// Lt and Gt are behind a feature gate, which may be on.
-	if t.Operator != "Lt" && t.Operator != "Gt" {
-		optionalOneOf(f.child("operator"), t.Operator, "Equal", "Exists")
-	}
-	optionalOneOf(f.child("effect"), t.Effect, "NoSchedule", "PreferNoSchedule", "NoExecute")
+func toleration(f *field, t *corev1.Toleration) {
+	enumIfGiven(f.child("effect"), t.Effect)
 	if t.Key != "" {
 		labelKey(f.child("key"), t.Key)
 	}
@@ -184,12 +175,16 @@ func toleration(f *field, t corev1.Toleration) {
 			f.child("operator").refuse("must be Exists when there is no key")
 		}
 	case corev1.TolerationOpExists:
-		if t.Value != "" {
+		if surelyNot(t.Value, "") {
 			f.child("value").refuse("is %q, but the operator Exists takes no value", t.Value)
 		}
+	case corev1.TolerationOpLt, corev1.TolerationOpGt:
+		refuseBefore(f.child("operator"), never, string(t.Operator))
+		required(f.child("value"), t.Value, format{"a whole number, since the operator compares it", content.IsDecimalInteger})
 	default:
+		oneOf(f.child("operator"), t.Operator, "Equal", "Exists")
 	}
-	if t.TolerationSeconds != nil && t.Effect != corev1.TaintEffectNoExecute {
+	if t.TolerationSeconds != nil && surelyNot(t.Effect, corev1.TaintEffectNoExecute) {
 		f.child("tolerationSeconds").refuse("is only allowed with effect: NoExecute")
 	}
 }

@@ -1,25 +1,29 @@
-// Package validate finds the values that bear on scheduling and that the API server refuses.
+// Package validate finds what the API server refuses in an object of a built-in kind: on creation, and on update.
+//
+// The checks follow pkg/apis/*/validation in kubernetes/kubernetes, and the conformance tests compare them with a real
+// server. A value with a placeholder passes every check, and so does whatever depends on it.
 package validate
 
 import (
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/validation"
-
-	"github.com/speclint/speclint/internal/suggest"
-	"github.com/speclint/speclint/lint/internal/workload/schema"
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// A Problem is a value that the API server refuses.
+// A Problem is a value that the API server refuses, or drops.
 type Problem struct {
 	Path manifest.Path
 	// Message completes a sentence that starts with the field's name.
 	Message string
+	// Meant is the valid value that a misspelt one is nearest to, and Surely says that no other is near.
+	Meant  string
+	Surely bool
+	// TooNew marks a field or value that the cluster's version lacks, or has behind a feature gate that is off by default.
+	TooNew bool
+	// Warning marks a field that is dropped and not refused, or a refusal that depends on what speclint cannot know.
+	Warning bool
+	// Conflict marks a problem that rests on fields elsewhere in the object, and so needs all of it to have been read.
+	Conflict bool
 }
 
 // A field is a place in an object, where problems are gathered. Its path is only spelt out for a problem.
@@ -27,21 +31,27 @@ type field struct {
 	parent   *field
 	key      string
 	position int
-	problems *[]Problem
+	*gathering
+}
+
+// A gathering is what all the fields of one object share.
+type gathering struct {
+	version  Version
+	problems []Problem
 }
 
 // gather returns the problems that check finds below the root.
-func gather(check func(root *field)) []Problem {
-	var problems []Problem
-	check(&field{problems: &problems})
-	return problems
+func gather(version Version, check func(root *field)) []Problem {
+	g := &gathering{version: version}
+	check(&field{gathering: g})
+	return g.problems
 }
 
 func (f *field) child(key string) *field {
-	return &field{parent: f, key: key, position: -1, problems: f.problems}
+	return &field{parent: f, key: key, position: -1, gathering: f.gathering}
 }
 
-func (f *field) index(i int) *field { return &field{parent: f, position: i, problems: f.problems} }
+func (f *field) index(i int) *field { return &field{parent: f, position: i, gathering: f.gathering} }
 
 func (f *field) path() manifest.Path {
 	switch {
@@ -53,115 +63,34 @@ func (f *field) path() manifest.Path {
 	return f.parent.path().Field(f.key)
 }
 
+func (f *field) report(p Problem) {
+	p.Path = f.path()
+	f.problems = append(f.problems, p)
+}
+
 func (f *field) refuse(format string, args ...any) {
-	*f.problems = append(*f.problems, Problem{f.path(), fmt.Sprintf(format, args...)})
+	f.report(Problem{Message: fmt.Sprintf(format, args...)})
 }
 
-func oneOf[T ~string](f *field, value T, allowed ...string) {
-	text := string(value)
-	if slices.Contains(allowed, text) || schema.HasPlaceholder(text) {
-		return
-	}
-	choices := suggest.OneOf(allowed)
-	if text == "" {
-		f.refuse("is missing; use %s", choices)
-	} else if name, ok := suggest.Nearest(text, allowed); ok {
-		f.refuse("is %q; did you mean %s?", text, name)
-	} else {
-		f.refuse("is %q; use %s", text, choices)
-	}
+// conflict is refuse for a value that is wrong only because of a field that is not beside it.
+func (f *field) conflict(format string, args ...any) {
+	f.report(Problem{Message: fmt.Sprintf(format, args...), Conflict: true})
 }
 
-// optionalOneOf is oneOf for a field that has a default.
-func optionalOneOf[T ~string](f *field, value T, allowed ...string) {
-	if value != "" {
-		oneOf(f, value, allowed...)
+func (f *field) warn(format string, args ...any) {
+	f.report(Problem{Message: fmt.Sprintf(format, args...), Warning: true})
+}
+
+// each checks the items of the list at f.
+func each[T any](f *field, items []T, check func(*field, *T)) {
+	for i := range items {
+		check(f.index(i), &items[i])
 	}
 }
 
-func atLeast(f *field, value *int32, least int32) {
-	if value != nil && *value < least {
-		f.refuse("is %d, but must be at least %d", *value, least)
-	}
-}
-
-func between(f *field, value, least, most int32) {
-	if value < least || value > most {
-		f.refuse("is %d, but must be from %d to %d", value, least, most)
-	}
-}
-
-const labelRule = "at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end"
-
-func labelKey(f *field, key string) {
-	switch {
-	case key == "":
-		f.refuse("is missing")
-	case !isLabelKey(key) && !schema.HasPlaceholder(key):
-		f.refuse("has the key %q; after an optional DNS prefix and '/', a key is %s", key, labelRule)
-	}
-}
-
-func labelValue(f *field, value string) {
-	if !isLabelValue(value) && !schema.HasPlaceholder(value) {
-		f.refuse("is %q; a label's value is %s", value, labelRule)
-	}
-}
-
-// isLabelKey and isLabelValue spare the usual label a regular expression, which would be most of validation's time.
-func isLabelKey(key string) bool {
-	prefix, name, qualified := strings.Cut(key, "/")
-	if !qualified {
-		return key != "" && isLabelValue(key)
-	}
-	return name != "" && isLabelValue(name) && (prefix == "app.kubernetes.io" || len(validation.IsDNS1123Subdomain(prefix)) == 0)
-}
-
-func isLabelValue(value string) bool {
-	for i, c := range []byte(value) {
-		alphanumeric := c >= 'a' && c <= 'z' || c >= 'A' && c <= 'Z' || c >= '0' && c <= '9'
-		if !alphanumeric && (i == 0 || i == len(value)-1 || c != '-' && c != '_' && c != '.') {
-			return false
-		}
-	}
-	return len(value) <= validation.LabelValueMaxLength
-}
-
-func labelSet(f *field, set map[string]string) {
-	for _, key := range slices.Sorted(maps.Keys(set)) {
-		labelKey(f.child(key), key)
-		labelValue(f.child(key), set[key])
-	}
-}
-
-func labelSelector(f *field, selector *metav1.LabelSelector) {
-	if selector == nil {
-		return
-	}
-	labelSet(f.child("matchLabels"), selector.MatchLabels)
-	for i, r := range selector.MatchExpressions {
-		at := f.child("matchExpressions").index(i)
-		oneOf(at.child("operator"), r.Operator, "In", "NotIn", "Exists", "DoesNotExist")
-		requirement(at, r.Key, string(r.Operator), r.Values)
-		labelValues(at.child("values"), r.Values)
-	}
-}
-
-func labelValues(f *field, values []string) {
-	for i, value := range values {
-		labelValue(f.index(i), value)
-	}
-}
-
-// requirement checks that an expression has as many values as its operator takes.
-func requirement(f *field, key, operator string, values []string) {
-	labelKey(f.child("key"), key)
-	switch {
-	case (operator == "In" || operator == "NotIn") && len(values) == 0:
-		f.child("values").refuse("is empty, but %s needs a value", operator)
-	case (operator == "Exists" || operator == "DoesNotExist") && len(values) > 0:
-		f.child("values").refuse("is set, but %s takes no value", operator)
-	case (operator == "Gt" || operator == "Lt") && len(values) != 1:
-		f.child("values").refuse("has %d values, but %s takes one", len(values), operator)
+// ifSet checks the optional field of f that has the given key.
+func ifSet[T any](f *field, key string, value *T, check func(*field, *T)) {
+	if value != nil {
+		check(f.child(key), value)
 	}
 }

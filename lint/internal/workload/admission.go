@@ -10,9 +10,7 @@ import (
 
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/cluster"
-	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/podspec"
-	"github.com/speclint/speclint/lint/internal/validate"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -51,30 +49,6 @@ func (b *builder) admit(d *pendingWorkload) {
 // makesPods reports whether the workload is placed, and has a pod at some scale.
 func (d *pendingWorkload) makesPods() bool {
 	return d.Unplaced == "" && (d.Controller == DaemonSet || d.maxReplicas() > 0)
-}
-
-// validatePod reports what the API server's validation refuses in a pod template (pkg/apis/core/validation).
-func (b *builder) validatePod(d *pendingWorkload) {
-	e := d.entry
-	if d.Unplaced == "" && !e.refused && len(e.unreadFields) == 0 && (len(d.Pod.Spec.Containers) == 0 || isFragment(e.value)) {
-		b.report(fault.Fault{
-			Rule: fault.InvalidManifest, Severity: finding.Warning, Object: d.Object,
-			Causes:  []fault.Cause{d.Field("no container with an image", "containers")},
-			Message: "cannot be created, since it has no container with an image; if it is a patch, exclude its file",
-		})
-		d.leaveUnplaced("it is incomplete")
-	}
-	for _, problem := range validate.Pod(d.Pod.Spec, d.Pod.Labels) {
-		// A template that is another object's has been reported there.
-		if cause := d.Field("", problem.Path...); cause.Object == d.Object || d.Parent != nil {
-			b.invalidValue(e, cause, problem.Message)
-		} else {
-			e.refused = true
-		}
-	}
-	if e.refused {
-		d.leaveUnplaced("the API server refuses it")
-	}
 }
 
 // limitReplicas leaves out a workload, or its autoscaler, that has more replicas than Options allow.

@@ -49,7 +49,8 @@ func TestLimitRanges(t *testing.T) {
 		{name: "no pod, no refusal", objects: []string{"Deployment {replicas: 0}", limits("type: Pod, max: {cpu: 1}")}, want: "0m 0Mi"},
 		{name: "a hook runs before the release's LimitRange exists",
 			objects: []string{job("helm.sh/hook: pre-install", ""), limits("type: Pod, max: {cpu: 1}")}, want: "0m 0Mi"},
-		{name: "a claim above the maximum", objects: []string{"PersistentVolumeClaim {resources: {requests: {storage: 2Gi}}}",
+		{name: "a claim above the maximum", objects: []string{
+			"PersistentVolumeClaim {accessModes: [ReadWriteOnce], resources: {requests: {storage: 2Gi}}}",
 			limits("type: PersistentVolumeClaim, max: {storage: 1Gi}")},
 			faults: []string{"limit-range at spec.resources.requests.storage"}},
 		{name: "another namespace's", objects: []string{small}, want: "100m 0Mi", cluster: &cluster.Cluster{
@@ -180,14 +181,16 @@ func TestQuotas(t *testing.T) {
 				{Shape: cluster.Shape{Taints: []corev1.Taint{{Key: "a", Effect: "NoSchedule"}}}}}}},
 		{name: "a replica's claims cost storage",
 			want: "hard [requests.storage:5000] used [requests.storage:1000] cost [requests.storage:2000]", objects: []string{
-				"StatefulSet {volumeClaimTemplates: [{metadata: {name: data}, spec: {resources: {requests: {storage: 2k}}}}]}",
-				"PersistentVolumeClaim {resources: {requests: {storage: 1k}}}", "ResourceQuota {hard: {requests.storage: 5k}}"}},
+				"StatefulSet {volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], " +
+					"resources: {requests: {storage: 2k}}}}]}",
+				"PersistentVolumeClaim {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1k}}}",
+				"ResourceQuota {hard: {requests.storage: 5k}}"}},
 		{name: "a Deployment makes a ReplicaSet", objects: []string{"pod {}", "ResourceQuota {hard: {count/replicasets.apps: 0}}"},
 			faults: []string{"count/replicasets.apps would be 1, and is limited to 0"}},
 		{name: "a bound that is a placeholder", objects: []string{"pod {}", `ResourceQuota {hard: {pods: "${PODS}"}}`},
 			faults: []string{"not enforced: spec.hard.pods holds ${PODS}"}},
 		{name: "too many objects", faults: []string{"services would be 2, and is limited to 1 (always, 1 of 2)", "at spec.type"},
-			objects: []string{service("a", ""), service("b", "type: NodePort, ports: [{port: 80}]"),
+			objects: []string{service("a", "ports: [{port: 80}]"), service("b", "type: NodePort, ports: [{port: 80}]"),
 				"ResourceQuota {hard: {services: 1, services.nodeports: 0}}"}},
 		{name: "any kind can be counted", objects: []string{"Deployment {}", "ResourceQuota {hard: {count/deployments.apps: 0}}"},
 			faults: []string{"count/deployments.apps"}},

@@ -12,14 +12,15 @@ import (
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
+	"github.com/speclint/speclint/lint/internal/validate"
 	"github.com/speclint/speclint/lint/internal/workload/schema"
 	"github.com/speclint/speclint/render/manifest"
 )
 
 // Rules lists the rules that Build reports under.
 func Rules() []string {
-	return []string{fault.InvalidManifest, fault.LimitRange, fault.MissingReference, fault.NotChecked, fault.PodSecurity,
-		fault.QuotaExceeded}
+	return []string{fault.FieldTooNew, fault.InvalidManifest, fault.LimitRange, fault.MissingReference, fault.NotChecked,
+		fault.PodSecurity, fault.QuotaExceeded}
 }
 
 // DefaultMaxReplicas is the most replicas of one workload that are placed, unless Options say otherwise.
@@ -37,10 +38,14 @@ type Options struct {
 
 // Build reads what objects ask of c, which is nil if there is no inventory. It changes neither.
 func Build(objects []*manifest.Object, c *cluster.Cluster, opts Options) *Set {
+	version := validate.UnknownVersion
+	if c != nil {
+		version = validate.ParseVersion(c.Kubernetes)
+	}
 	if c == nil || c.Assumed {
 		c = &cluster.Cluster{Assumed: true}
 	}
-	b := &builder{Options: opts, cluster: c, set: &Set{}, reported: map[report]bool{}}
+	b := &builder{Options: opts, cluster: c, version: version, set: &Set{}, reported: map[report]bool{}}
 	for _, object := range objects {
 		b.entries = append(b.entries, b.read(object))
 	}
@@ -69,6 +74,7 @@ func Build(objects []*manifest.Object, c *cluster.Cluster, opts Options) *Set {
 type builder struct {
 	Options
 	cluster         *cluster.Cluster
+	version         validate.Version
 	catalog         *catalog
 	entries         []*entry
 	workloads       []*pendingWorkload

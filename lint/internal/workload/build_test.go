@@ -125,7 +125,8 @@ func TestCounts(t *testing.T) {
 		{name: "nor more than its parallelism", objects: []string{job("", "completions: 9")}, want: "1 by spec.parallelism"},
 		{name: "a suspended Job", objects: []string{job("", "suspend: true")}, want: "it is suspended"},
 		{name: "a CronJob", objects: []string{"{apiVersion: batch/v1, kind: CronJob, metadata: {name: c}, " +
-			"spec: {jobTemplate: {spec: {parallelism: 3, template: " + podTemplate + "}}}}"},
+			"spec: {schedule: '@daily', jobTemplate: {spec: {parallelism: 3, " +
+			"template: {spec: {restartPolicy: Never, containers: [{name: a, image: a}]}}}}}}"},
 			want: "3 by spec.jobTemplate.spec.parallelism"},
 		{name: "a removed version is still a workload, and is not validated",
 			objects: []string{"{apiVersion: extensions/v1beta1, kind: Deployment, metadata: {name: d}, spec: {replicas: 2, " +
@@ -142,7 +143,7 @@ func TestCounts(t *testing.T) {
 		{name: "the same object twice", objects: []string{"Deployment {replicas: 2}", "Deployment {replicas: 3}"},
 			want: "a later object of the same name replaces it; 3 by spec.replicas"},
 		{name: "a pod beside its controller", want: "1 by spec.replicas; its ReplicaSet stands for it", objects: []string{"ReplicaSet {}",
-			"{apiVersion: v1, kind: Pod, metadata: {name: p, ownerReferences: [{kind: ReplicaSet, name: web}]}, " +
+			"{apiVersion: v1, kind: Pod, metadata: {name: p, ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: u}]}, " +
 				"spec: {containers: [{name: a, image: a}]}}"}},
 		{name: "another scheduler", objects: []string{"pod {schedulerName: volcano}"}, want: "its scheduler is volcano"},
 		{name: "too many replicas", objects: []string{"Deployment {replicas: 200001}"}, want: "it has too many replicas",
@@ -182,7 +183,7 @@ func TestCounts(t *testing.T) {
 			faults: []string{"did you mean ConfigMap?"}},
 		{name: "an encrypted Secret, and a status", objects: []string{
 			`{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: "ENC[x]"}, sops: {version: 3}}`,
-			`{apiVersion: v1, kind: Service, metadata: {name: s}, status: {odd: 1}}`}},
+			`{apiVersion: v1, kind: Service, metadata: {name: s}, spec: {clusterIP: None}, status: {odd: 1}}`}},
 	})
 }
 

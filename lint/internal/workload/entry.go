@@ -2,7 +2,6 @@ package workload
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -10,7 +9,6 @@ import (
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/fault"
-	"github.com/speclint/speclint/lint/internal/validate"
 	"github.com/speclint/speclint/lint/internal/workload/schema"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -24,6 +22,8 @@ type entry struct {
 	// lax marks an object whose faults are not for this package to report: its API version is a beta, or it is encrypted.
 	lax     bool
 	refused bool
+	// validated marks an object that has been checked whole, with the pods that it makes.
+	validated bool
 	// unreadFields are the fields that were left unset because they could not be read.
 	unreadFields []manifest.Path
 	placeholders []placeholder
@@ -55,6 +55,7 @@ func (e *entry) group() string {
 
 func (b *builder) read(object *manifest.Object) *entry {
 	e := &entry{Object: object, namespace: b.namespaceOf(object)}
+	b.validateAPI(e)
 	value, exact := schema.New(object.APIVersion, object.Kind)
 	if value == nil {
 		if field, message := schema.Misnamed(object.APIVersion, object.Kind); field != "" {
@@ -64,11 +65,7 @@ func (b *builder) read(object *manifest.Object) *entry {
 	}
 	e.value, e.lax = value, !exact || e.has("sops")
 	b.decode(e, nil, nil, value)
-	if !e.lax && !isFragment(value) {
-		for _, problem := range validate.Object(value) {
-			b.invalidValue(e, e.field("", problem.Path...), problem.Message)
-		}
-	}
+	b.validateObject(e)
 	return e
 }
 
@@ -109,16 +106,6 @@ func (b *builder) unknownField(e *entry, cause fault.Cause, message string) {
 		Message: shortPath(cause.Path) + " " + message,
 		Details: []string{"kubectl refuses an object with an unknown field; Helm warns, and the field has no effect"},
 	})
-}
-
-// invalidValue reports a problem, unless it may only arise because a field beside or above it could not be read.
-func (b *builder) invalidValue(e *entry, cause fault.Cause, message string) {
-	parent := cause.Path[:max(0, len(cause.Path)-1)]
-	if !slices.ContainsFunc(e.unreadFields, func(gap manifest.Path) bool {
-		return yamlfile.HasPrefix(gap, parent) || yamlfile.HasPrefix(cause.Path, gap)
-	}) {
-		b.invalid(e, cause, message)
-	}
 }
 
 func (b *builder) invalid(e *entry, cause fault.Cause, message string) {

@@ -53,6 +53,7 @@ func (b *builder) applyRuntimeClass(d *pendingWorkload) {
 		return
 	}
 	if overhead := class.value.Overhead; overhead != nil {
+		b.checkStatedOverhead(d, overhead.PodFixed)
 		spec.Overhead = overhead.PodFixed
 		d.origins = append(d.origins, fieldOrigin{from: manifest.Path{"overhead"}, to: below(class.at, "", "overhead", "podFixed")})
 	}

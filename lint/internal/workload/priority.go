@@ -1,7 +1,7 @@
 package workload
 
 import (
-	"fmt"
+	"cmp"
 
 	corev1 "k8s.io/api/core/v1"
 	schedulingv1 "k8s.io/api/scheduling/v1"
@@ -17,7 +17,8 @@ func (b *builder) applyPriority(d *pendingWorkload) {
 	if spec.PriorityClassName == "" {
 		spec.PriorityClassName = b.defaultPriorityClass()
 	}
-	name, policy := spec.PriorityClassName, spec.PreemptionPolicy
+	name := spec.PriorityClassName
+	var policy *corev1.PreemptionPolicy
 	class, found := classes.find("", name)
 	switch value, system := podspec.SystemPriority(name); {
 	case system:
@@ -33,13 +34,8 @@ func (b *builder) applyPriority(d *pendingWorkload) {
 	default:
 		d.PriorityUnknown = true
 	}
-	d.NeverPreempts = ptr.Deref(policy, "") == corev1.PreemptNever
-	if stated := ptr.Deref(spec.Priority, 0); stated != 0 && stated != d.Pod.Priority && !d.PriorityUnknown &&
-		(name != "" || classes.complete) {
-		message := fmt.Sprintf("priority is %d, but only a PriorityClass can set it, and that gives %d; use priorityClassName", stated,
-			d.Pod.Priority)
-		b.refuse(d, fault.InvalidManifest, message, d.Field("admission refuses this", "priority"))
-	}
+	d.NeverPreempts = ptr.Deref(cmp.Or(policy, spec.PreemptionPolicy), "") == corev1.PreemptNever
+	b.checkStatedPriority(d, policy)
 }
 
 // defaultPriorityClass is the lowest of the classes that claim to be the default, or "".

@@ -66,7 +66,7 @@ func TestVolumes(t *testing.T) {
 			volume("c", "c", ""),
 			volume("d", "d", "claimRef: {namespace: default, name: old-web-0}"),
 			"{apiVersion: v1, kind: PersistentVolume, metadata: {name: labelled, labels: {topology.kubernetes.io/zone: a__b}}, "+
-				"spec: {storageClassName: x}}"),
+				"spec: {storageClassName: x, capacity: {storage: 1Gi}}}"),
 		Claims: listed[corev1.PersistentVolumeClaim](t,
 			"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: bound}, spec: {accessModes: [ReadWriteOnce], volumeName: c}}",
 			"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: old-web-0}, spec: {accessModes: [ReadWriteOnce]}}"),
@@ -74,12 +74,19 @@ func TestVolumes(t *testing.T) {
 	uses := func(name string) string {
 		return "pod {volumes: [{name: v, persistentVolumeClaim: {claimName: " + name + "}}]}"
 	}
+	// sized gives a claim a size that every volume has, unless it has one.
+	sized := func(fields string) string {
+		if strings.Contains(fields, "resources:") {
+			return fields
+		}
+		return "resources: {requests: {storage: 1Gi}}, " + fields
+	}
 	claim := func(fields string) []string {
-		return []string{uses("web"), "PersistentVolumeClaim {accessModes: [ReadWriteOnce], " + fields + "}"}
+		return []string{uses("web"), "PersistentVolumeClaim {accessModes: [ReadWriteOnce], " + sized(fields) + "}"}
 	}
 	set := func(replicas int, name, fields string) []string {
 		return []string{fmt.Sprintf("StatefulSet {replicas: %d, volumeClaimTemplates: [{metadata: {name: %s}, "+
-			"spec: {accessModes: [ReadWriteOnce], %s}}]}", replicas, name, fields)}
+			"spec: {accessModes: [ReadWriteOnce], %s}}]}", replicas, name, sized(fields))}
 	}
 	run(t, each(describeVolumes), []row{
 		{name: "an unknown claim has no say", cluster: c, objects: []string{uses("other")}},
@@ -89,7 +96,7 @@ func TestVolumes(t *testing.T) {
 		{name: "a claim of the inventory", cluster: c, objects: []string{uses("bound")}, want: "default/bound ReadWriteOnce 1 host[c]"},
 		{name: "a claim stays bound when applied again", cluster: c, want: "default/bound ReadWriteOnce 1 host[c]",
 			objects: []string{uses("bound"),
-				"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: bound}, spec: {accessModes: [ReadWriteOnce]}}"}},
+				"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: bound}, spec: {accessModes: [ReadWriteOnce], " + sized("") + "}}"}},
 		{name: "a named volume of another class", cluster: c, objects: claim("volumeName: b, storageClassName: gp3"),
 			want: `default/web ReadWriteOnce claim web has the class "gp3", and PersistentVolume b, which it names, has "local"`},
 		{name: "a named volume that is too small", cluster: c,
@@ -121,8 +128,8 @@ func TestVolumes(t *testing.T) {
 			faults: []string{`missing-reference at spec.storageClassName: the cluster has no StorageClass "gp2"; did you mean gp3?`}},
 		{name: "an ephemeral volume", cluster: c, want: "ReadWriteOnce ephemeral zonal anywhere",
 			objects: []string{"pod {volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], " +
-				"storageClassName: gp3}}}}]}"}},
-		{name: "the assumed cluster lacks a volume's nodes", objects: append(claim("volumeName: own"), volume("own", "a", "")),
+				sized("storageClassName: gp3") + "}}}}]}"}},
+		{name: "the assumed cluster lacks a volume's nodes", objects: append(claim("volumeName: own"), volume("own", "a", "local: {path: /a}")),
 			want: "default/web ReadWriteOnce 1 anywhere"},
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	corev1 "k8s.io/api/core/v1"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/speclint/speclint/internal/yamlfile"
@@ -42,11 +43,31 @@ func Decode(node *yaml.Node, into any) []Mismatch {
 			mismatches = append(mismatches, Mismatch{UnknownField, m.Path, m.Complaint})
 		case i >= 0:
 			placeholders[i].Kind = Placeholder
+		case m.NotBase64 && standsForBytes(yamlfile.String(node, m.Path...)):
+			mismatches = append(mismatches, Mismatch{Placeholder, m.Path, "holds a value that is filled in later"})
 		default:
 			mismatches = append(mismatches, Mismatch{WrongType, m.Path, m.Complaint})
 		}
 	}
+	if secret, ok := into.(*corev1.Secret); ok {
+		keepEmptyKeys(node, secret)
+	}
 	return append(mismatches, placeholders...)
+}
+
+// keepEmptyKeys gives a Secret the keys whose values are null, since they are enough for a type that requires them.
+func keepEmptyKeys(node *yaml.Node, secret *corev1.Secret) {
+	for _, holder := range []string{"data", "stringData"} {
+		for key, value := range yamlfile.Fields(yamlfile.Lookup(node, holder)) {
+			if _, present := secret.Data[key.Value]; present || !yamlfile.IsNull(value) {
+				continue
+			}
+			if secret.Data == nil {
+				secret.Data = map[string][]byte{}
+			}
+			secret.Data[key.Value] = nil
+		}
+	}
 }
 
 // findPlaceholders appends the keys and strings below node that hold one.

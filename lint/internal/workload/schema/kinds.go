@@ -36,6 +36,7 @@ var stableAPIs = sync.OnceValue(func() map[string]func() map[string]reflect.Type
 	return map[string]func() map[string]reflect.Type{
 		"v1":                              kindsOf(corev1.AddToScheme),
 		"admissionregistration.k8s.io/v1": kindsOf(admissionregistrationv1.AddToScheme),
+		"apiregistration.k8s.io/v1":       kindsOf(registerAPIService),
 		"apps/v1":                         kindsOf(appsv1.AddToScheme),
 		"autoscaling/v1":                  kindsOf(autoscalingv1.AddToScheme),
 		"autoscaling/v2":                  kindsOf(autoscalingv2.AddToScheme),
@@ -109,20 +110,25 @@ func Misnamed(apiVersion, kind string) (field, message string) {
 	return "", ""
 }
 
-// misspeltVersion explains a slip such as app/v1. A group with a dot may be a custom resource's, and an alpha or a beta
-// may have existed.
+// misspeltVersion explains a slip such as app/v1 or networking.k8s.io/v2. A group with a dot that is not Kubernetes' own
+// may be a custom resource's, and an alpha or a beta may have existed.
 func misspeltVersion(apiVersion, kind string) (field, message string) {
-	if strings.Contains(apiVersion, ".") || strings.Contains(apiVersion, "alpha") || strings.Contains(apiVersion, "beta") {
+	group, version, _ := strings.Cut(apiVersion, "/")
+	_, ownGroup := stableAPIs()[group+"/v1"]
+	prerelease := strings.Contains(version, "alpha") || strings.Contains(version, "beta")
+	if strings.Contains(group, ".") && !ownGroup || prerelease || HasPlaceholder(apiVersion) {
 		return "", ""
 	}
 	var serving []string
 	for version, kinds := range stableAPIs() {
-		if !strings.Contains(version, ".") && kinds()[kind] != nil {
+		if kinds()[kind] != nil {
 			serving = append(serving, version)
 		}
 	}
 	slices.Sort(serving)
-	if meant, ok := suggest.Nearest(apiVersion, serving); ok {
+	meant, near := suggest.Nearest(apiVersion, serving)
+	shortened := strings.HasPrefix(meant, group+".") || slices.Contains([]string{"core", "extensions"}, group)
+	if meant != "" && (near || ownGroup || shortened) {
 		return "apiVersion", fmt.Sprintf("is %s, which does not exist; did you mean %s?", apiVersion, meant)
 	}
 	return "", ""

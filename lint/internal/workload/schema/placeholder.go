@@ -2,6 +2,7 @@ package schema
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -14,7 +15,20 @@ var placeholderPattern = sync.OnceValue(func() *regexp.Regexp {
 // HasPlaceholder reports whether text has a part, such as ${VAR}, that is only known at deployment.
 func HasPlaceholder(text string) bool {
 	const longest = 256 // anything longer is a script or a file, and no name or number
-	return len(text) <= longest && strings.ContainsAny(text, "${<") && placeholderPattern().MatchString(text)
+	return len(text) <= longest && TextHasPlaceholder(text)
+}
+
+// TextHasPlaceholder is HasPlaceholder for a text of any length.
+func TextHasPlaceholder(text string) bool {
+	return strings.ContainsAny(text, "${<") && placeholderPattern().MatchString(text)
+}
+
+// standsForBytes reports whether a string that is not base64 is replaced before it is applied: it has a placeholder, or
+// is a value of SOPS, vals or a vault's plugin.
+func standsForBytes(text string) bool {
+	return TextHasPlaceholder(text) || slices.ContainsFunc([]string{"ENC[", "ref+", "secretref+", "vault:"}, func(prefix string) bool {
+		return strings.HasPrefix(text, prefix)
+	})
 }
 
 // Symbol spells each placeholder in a label in the characters that labels allow, so that selectors can be built from
