@@ -121,7 +121,7 @@ func (r *run) result() *Result {
 	for _, root := range slices.Sorted(maps.Keys(r.repositories)) {
 		for _, e := range r.repositories[root].environments {
 			result.Units, result.Skipped = append(result.Units, e.Units...), append(result.Skipped, e.Skips...)
-			if !r.NoEnvironments {
+			if !r.NoEnvironments && !e.Alone {
 				result.Environments = append(result.Environments, environmentOf(e))
 			}
 		}

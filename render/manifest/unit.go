@@ -34,6 +34,8 @@ type Unit struct {
 	Pinned bool
 	// Replaces is set if the tool deletes and creates again an object that it cannot update.
 	Replaces bool
+	// Incomplete is set if the unit was rendered without some of its values, so that its objects may differ from the real ones.
+	Incomplete bool
 }
 
 // A Tool is a program that deploys releases.

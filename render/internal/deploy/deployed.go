@@ -50,8 +50,10 @@ func (r *Run) Deployed() Deployed {
 // HasManifest reports whether a release deploys a file, or patches with it.
 func (d Deployed) HasManifest(file string) bool { return d.files[file] }
 
-// Uses reports whether a release reads a file in any way.
-func (d Deployed) Uses(file string) bool { return d.files[file] || d.values[file] }
+// Uses reports whether a release reads a file in any way, or builds the kustomization in a directory.
+func (d Deployed) Uses(path string) bool {
+	return d.files[path] || d.values[path] || d.kustomizations[path]
+}
 
 // ReleaseOf returns a release that installs a chart, or nil.
 func (d Deployed) ReleaseOf(chart string) *Release { return d.charts[chart] }

@@ -23,6 +23,8 @@ type Environment struct {
 	Name    string
 	Aliases []string
 	Unknown bool
+	// Alone is set if this is no environment, but releases that no cluster is known to get.
+	Alone bool
 	// Omitted is set if the environment was not selected, and so has not been rendered.
 	Omitted bool
 	// Releases, Units and Skips are empty if the environment is omitted.
@@ -155,7 +157,7 @@ func (r *Run) group(paths []string) []*Environment {
 		key := s.destination.key()
 		i := slices.IndexFunc(byCluster[key], s.fitsInto)
 		if i < 0 || key.unknown {
-			e := &Environment{Unknown: key.unknown, candidates: s.candidateNames(len(byCluster[key]) > 0)}
+			e := &Environment{Unknown: key.unknown, Alone: key.alone, candidates: s.candidateNames(len(byCluster[key]) > 0)}
 			i, byCluster[key], environments = len(byCluster[key]), append(byCluster[key], e), append(environments, e)
 		}
 		byCluster[key][i].take(s)
@@ -244,6 +246,8 @@ func (s *share) candidateNames(taken bool) []string {
 		}
 	}
 	switch {
+	case d.Alone: // its name is never shown, and must not lengthen another's
+		names = []string{d.Path}
 	case d.Unknown:
 		names = []string{"unknown cluster"}
 		qualify("unknown cluster")
@@ -317,7 +321,7 @@ func (e *Environment) collect(run *Run) {
 		}
 		e.Releases = append(e.Releases, release.status(name))
 		for _, unit := range release.units() {
-			if run.NoEnvironments {
+			if run.NoEnvironments || e.Alone {
 				unit.Name, unit.FormerName = cmp.Or(unit.FormerName, fmt.Sprintf("%s (%s)", release.File, name)), ""
 			} else {
 				unit.Name = fmt.Sprintf("%s (%s in %s)", unit.Source, name, e.Name)
@@ -403,7 +407,7 @@ func (r *Release) units() []*manifest.Unit {
 			log.Problems = r.Log.Problems
 		}
 		log.Into(unit)
-		unit.Replaces = r.Replaces
+		unit.Replaces, unit.Incomplete = r.Replaces, r.Unsure
 		for above := r; above != nil; above = above.Parent() {
 			unit.Assumes, unit.Pinned = append(unit.Assumes, above.Assumes...), unit.Pinned || above.Pinned
 		}

@@ -19,6 +19,8 @@ type Destination struct {
 	Path string
 	// Unknown stands for any number of clusters about which nothing is known.
 	Unknown bool
+	// Alone is set, with Path, if no cluster is known to get the release. It is then checked alone, in no environment.
+	Alone bool
 	// Guessed is set if nothing shows that the root deploys to this cluster, but that it has settings for it.
 	Guessed bool
 	// Aliases are further names by which a target may match the environment.
@@ -29,11 +31,11 @@ func (d Destination) isZero() bool { return d.Name == "" && d.Path == "" && !d.U
 
 // A clusterKey is a Destination that can be compared.
 type clusterKey struct {
-	name, path string
-	unknown    bool
+	name, path     string
+	unknown, alone bool
 }
 
-func (d Destination) key() clusterKey { return clusterKey{d.Name, d.Path, d.Unknown} }
+func (d Destination) key() clusterKey { return clusterKey{d.Name, d.Path, d.Unknown, d.Alone} }
 
 // A Host is a unit whose objects may declare releases.
 type Host struct {
@@ -88,6 +90,8 @@ type Release struct {
 	// Eager renders the release's parts at once, because other releases may wait for their objects. If several releases are
 	// still waiting at the end, the eager ones are asked to make do first.
 	Eager bool
+	// Lacks counts what Wait is waiting for. Those that lack the least make do first, since they may deploy what the others lack.
+	Lacks int
 	// Generator marks something that only makes releases, such as an ApplicationSet. It counts as a release only if it is
 	// not wholly checked.
 	Generator bool

@@ -27,6 +27,9 @@ type GitSource struct {
 	URL, Revision string
 	// Path is relative to the repository's root, and has forward slashes.
 	Path string
+	// MayBeOther is set if the repository is not the one that the release is declared in, as far as the tool's objects say.
+	// Its root is then taken for this checkout's only if git's own files agree.
+	MayBeOther bool
 }
 
 // A Checkout is a Git source on this machine.
@@ -52,7 +55,8 @@ func (r *Release) FindGit(source GitSource) (Checkout, bool) {
 	written := filepath.Join(t.Root, filepath.FromSlash(source.Path))
 	target, err := t.Resolve(written)
 	// Every repository has a root, so its presence here says nothing.
-	isHere := err == nil && (mapped || target != t.Root || !r.checkout().isOther(source.URL))
+	isOther := r.checkout().isOther(source.URL) || source.MayBeOther && (source.URL == "" || len(r.checkout().urls) == 0)
+	isHere := err == nil && (mapped || target != t.Root || !isOther)
 	if !mapped && (!isHere || pinned) && r.missing(source).Kind != "" {
 		if root, ok := r.findPulled(source.remote()); ok {
 			target, err := t.Open(root).Resolve(filepath.Join(root, filepath.FromSlash(source.Path)))

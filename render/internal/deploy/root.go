@@ -3,6 +3,7 @@ package deploy
 import (
 	"cmp"
 	"context"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -98,17 +99,28 @@ func (root *Root) advance(ctx context.Context) (parts []*Part) {
 	for len(parts) == 0 && len(root.pending) > 0 && ctx.Err() == nil {
 		ready := root.takeReady(func(r *Release) bool { return r.Wait == nil || r.Wait(false) })
 		if len(ready) == 0 {
-			anyEager := slices.ContainsFunc(root.pending, func(r *Release) bool { return r.Eager })
-			ready = root.takeReady(func(r *Release) bool {
-				if r.Eager == anyEager && r.Wait != nil {
-					r.Wait(true)
-				}
-				return r.Eager == anyEager
-			})
+			ready = root.makeDo()
 		}
 		parts = root.admit(ready)
 	}
 	return parts
+}
+
+// makeDo completes some of the releases that wait for objects which have not appeared, and returns them.
+func (root *Root) makeDo() []*Release {
+	fewest := math.MaxInt
+	for _, r := range root.pending {
+		if r.Eager {
+			fewest = min(fewest, r.Lacks)
+		}
+	}
+	return root.takeReady(func(r *Release) bool {
+		goesNow := fewest == math.MaxInt || r.Eager && r.Lacks == fewest
+		if goesNow && r.Wait != nil {
+			r.Wait(true)
+		}
+		return goesNow
+	})
 }
 
 func (root *Root) showFresh(ctx context.Context) {

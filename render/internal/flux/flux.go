@@ -9,6 +9,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -32,6 +33,8 @@ type FrontEnd struct {
 	unknowns sync.Map
 	// loose returns the objects that releases may refer to, as they lie in the files of the search. It is nil if there was none.
 	loose func() map[string][]*manifest.Object
+	// knowsClusters is set if the search has found a directory that Flux syncs.
+	knowsClusters bool
 }
 
 // MayDeclare reports whether a text may hold an object of Flux's that deploys something, or that such an object needs.
@@ -49,10 +52,15 @@ func (*FrontEnd) MayDeclare(text string) bool {
 
 // Releases declares a release for each HelmRelease and Kustomization.
 func (f *FrontEnd) Releases(_ context.Context, host *deploy.Host) {
+	isLeftOver := f.isLeftOver(host)
 	for _, object := range host.Unit.Objects {
 		switch {
+		case host.Release == nil && isFragment(object):
 		case is(object, helmGroup, "HelmRelease"):
 			r := f.newRelease(host, object)
+			if isLeftOver {
+				r.To = deploy.Destination{Path: host.Destination().Path, Alone: true}
+			}
 			r.waitFor(r.missingForHelmRelease, r.installChart)
 		case is(object, kustomizeGroup, "Kustomization"):
 			r := f.newRelease(host, object)
@@ -64,6 +72,23 @@ func (f *FrontEnd) Releases(_ context.Context, host *deploy.Host) {
 			noteInstance(host, object)
 		}
 	}
+}
+
+// isLeftOver reports whether a root is no cluster, in a repository that says which directories its clusters sync. Such a root has
+// no Kustomization, and no target is named for it.
+func (f *FrontEnd) isLeftOver(host *deploy.Host) bool {
+	isKustomization := func(object *manifest.Object) bool {
+		return is(object, kustomizeGroup, "Kustomization") && !isFragment(object)
+	}
+	return f.knowsClusters && host.Release == nil && !slices.ContainsFunc(host.Unit.Objects, isKustomization) &&
+		host.ClusterFor(filepath.Base(host.Destination().Path)).Name == ""
+}
+
+// isFragment reports whether a HelmRelease or a Kustomization does not say what it deploys, as a patch of one does not.
+func isFragment(object *manifest.Object) bool {
+	has := func(key string) bool { return object.Lookup("spec", key) != nil }
+	return is(object, helmGroup, "HelmRelease") && !has("chart") && !has("chartRef") ||
+		is(object, kustomizeGroup, "Kustomization") && !has("sourceRef")
 }
 
 func is(object *manifest.Object, group, kind string) bool {
@@ -96,8 +121,8 @@ func (r *release) otherCluster(secret string) deploy.Destination {
 // waitFor has the release completed once it lacks no object, or once no more can appear.
 func (r *release) waitFor(countMissing func() int, complete func()) {
 	r.Wait = func(last bool) bool {
-		lacks := countMissing()
-		if lacks > 0 && !last {
+		r.Lacks = countMissing()
+		if r.Lacks > 0 && !last {
 			return false
 		}
 		complete()

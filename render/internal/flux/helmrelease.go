@@ -92,7 +92,7 @@ func (r *release) findChart() *deploy.Part {
 	}
 	ref, at := referenceIn(r.spec.Field("chartRef"), r.Namespace), r.spec.Span("chartRef", "name")
 	if ref.kind == "" {
-		r.Skip("it names no chart, so it is taken to be a patch or a base of another HelmRelease")
+		r.Skip("it has neither chart.spec nor a chartRef with a kind")
 		return nil
 	}
 	if ref.kind == "ExternalArtifact" {

@@ -50,7 +50,7 @@ func (r *release) buildDirectory() {
 func (r *release) findDirectory() (part *deploy.Part, check func(*unitlog.Log) bool) {
 	ref, path := referenceIn(r.spec.Field("sourceRef"), r.Namespace), r.spec.Text("path")
 	if ref.kind == "" {
-		r.Skip("it names no source, so it is taken to be a patch or a base of another Kustomization")
+		r.Skip("it has no sourceRef with a kind")
 		return nil, nil
 	}
 	if ref.kind == "ExternalArtifact" && !hasVariable(path) {

@@ -42,6 +42,7 @@ func (f *FrontEnd) Roots(ctx context.Context, search *deploy.Search) {
 			byDir[synced.dir] = synced
 		}
 	}
+	f.knowsClusters = len(byDir) > 0
 	for _, dir := range slices.Sorted(maps.Keys(byDir)) {
 		if !search.Excluded(dir) {
 			f.bootstrap(ctx, search.NewRoot(dir, deploy.Destination{Path: dir}), byDir[dir])

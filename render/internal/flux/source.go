@@ -46,7 +46,7 @@ func (r *release) open(ref reference, within string) (deploy.Checkout, tracing.V
 	case hasVariable(within):
 		r.Skip("its path, %s, has a variable whose value is not known", within)
 	case ref.kind == "GitRepository":
-		checkout, ok := r.Git(gitSource(source, within))
+		checkout, ok := r.Git(r.gitSource(ref, source, within))
 		return checkout, source, ok
 	case source.IsNull():
 		r.Skip("its source, %s, is not among what is linted", ref)
@@ -61,7 +61,7 @@ func (r *release) open(ref reference, within string) (deploy.Checkout, tracing.V
 	return deploy.Checkout{}, source, false
 }
 
-func gitSource(source tracing.Value, within string) deploy.GitSource {
+func (r *release) gitSource(ref reference, source tracing.Value, within string) deploy.GitSource {
 	revision := source.Field("spec", "ref")
 	git := deploy.GitSource{URL: source.Text("spec", "url"), Path: within}
 	// This is source-controller's order of precedence.
@@ -70,6 +70,11 @@ func gitSource(source tracing.Value, within string) deploy.GitSource {
 	if hasVariable(git.URL) || hasVariable(git.Revision) {
 		git.URL, git.Revision = "", ""
 	}
+	var systemURL string
+	if system := r.rendered(reference{"GitRepository", systemName, systemName}); system != nil {
+		systemURL = tracing.OfObject(system).Text("spec", "url")
+	}
+	git.MayBeOther = ref.name != systemName && !deploy.SameRepository(systemURL, git.URL)
 	return git
 }
 
