@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/speclint/speclint/internal/repo"
+	"github.com/speclint/speclint/project/internal/config"
 )
 
 // configured returns the paths that are linted when the command line names none.
@@ -43,24 +44,34 @@ type scope struct {
 }
 
 // scope works out what to render. That is everything if no path is named, or if a named file affects every finding: a hook
-// that is given a changed inventory must lint it all. Other changed files select a part of everything.
+// that is given a changed policy must lint it all. Other changed files select a part of everything.
 func (l *loader) scope(named []string, only selection) scope {
-	rest := slices.DeleteFunc(slices.Clone(named), l.affectsEverything())
 	changed := l.project.opts.Changed
+	rest := slices.DeleteFunc(slices.Clone(named), l.affectsEverything(changed))
+	s := scope{named: named, paths: named, only: only}
 	switch {
 	case len(named) == 0 || len(rest) < len(named):
 		rest = slices.DeleteFunc(rest, func(path string) bool { return changed || l.within(path, l.configured()) })
-		return scope{named: named, paths: slices.Concat(l.configured(), rest), everything: true, only: only}
+		s.paths, s.everything = slices.Concat(l.configured(), rest), true
 	case changed:
-		only.changed = slices.Concat(only.changed, named)
-		return scope{named: named, paths: l.configured(), only: only}
+		s.paths, s.only.changed = l.configured(), slices.Concat(only.changed, named)
 	}
-	return scope{named: named, paths: named, only: only}
+	for _, target := range l.config.Targets {
+		if l.anyWithin(s.only.changed, target.Inventory) {
+			s.only.environments = append(slices.Clip(s.only.environments), target.Name)
+		}
+	}
+	return s
 }
 
 // affectsEverything returns the test for a file that bears on every finding, as the configuration and an inventory do.
-func (l *loader) affectsEverything() func(path string) bool {
-	inputs := slices.Concat(l.inputs(), l.config.Values, l.rendering.Values)
+// With selecting set, an inventory that only targets have does not, since it selects those targets.
+func (l *loader) affectsEverything(selecting bool) func(path string) bool {
+	inputs := slices.DeleteFunc(l.inputs(), func(input string) bool {
+		isOwn := func(target config.Target) bool { return slices.Contains(target.Inventory, input) }
+		return selecting && !slices.Contains(l.config.Inventory, input) && slices.ContainsFunc(l.config.Targets, isOwn)
+	})
+	inputs = slices.Concat(inputs, l.config.Values, l.rendering.Values)
 	return func(path string) bool { return (l.within(path, inputs) || l.isPolicy(path)) && !l.isDir(path) }
 }
 

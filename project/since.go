@@ -49,7 +49,7 @@ func (p *Project) changedSince(ctx context.Context, revision string) (selection,
 	if !changes.Complete {
 		return selection{}, nil
 	}
-	changed, affectsEverything := []string{}, p.loader().affectsEverything()
+	changed, affectsEverything := []string{}, p.loader().affectsEverything(true)
 	for _, file := range changes.Files {
 		name := p.files.name(filepath.Join(p.files.root, file))
 		// An inventory or a policy that git ignores counts as unchanged.
