@@ -53,8 +53,8 @@ func commands() []command {
 		examples: []string{"kubectl get nodes,pods,ds,sc,pc -A -o yaml | speclint inventory > prod.yaml"},
 	}, {
 		name: "render", operands: "[PATH...]", summary: "print what would be linted", most: anyNumber, run: runRender,
-		flags:    []flagGroup{inventoryFlag, renderFlags, configFlags},
-		examples: []string{"speclint render charts/shop --set replicaCount=3"},
+		flags:    []flagGroup{inventoryFlag, renderFlags, verifyFlag, configFlags},
+		examples: []string{"speclint render charts/shop --set replicaCount=3", "speclint render charts --verify > /dev/null"},
 	}, {
 		name: "pull", operands: "[PATH...]", summary: "fetch the remote charts and bases that a lint lacks", most: anyNumber, run: runPull,
 		flags:    []flagGroup{pullFlags, inventoryFlag, renderFlags, configFlags},
