@@ -87,12 +87,16 @@ func (c *Cache) folders() []string {
 	return slices.DeleteFunc(c.store.Folders(), func(dir string) bool { return !tree.IsDir(dir) })
 }
 
-// forgetPulledFiles takes the pulled files out of the lists of source files, which name only what a change could touch.
-func (r *Result) forgetPulledFiles() {
-	for _, unit := range r.Units {
+// forgetCache makes a result the same wherever the cache lies. Its lists of files name only what a change could touch.
+func (r *run) forgetCache(result *Result) {
+	folders := r.Cache.folders()
+	result.Skipped = slices.DeleteFunc(result.Skipped, func(skip manifest.Skip) bool {
+		return slices.Contains(folders, tree.Join(r.Dir, skip.Path))
+	})
+	for _, unit := range result.Units {
 		unit.Files = slices.DeleteFunc(unit.Files, tree.IsPulledName)
 	}
-	for i := range r.Environments {
-		r.Environments[i].Files = slices.DeleteFunc(r.Environments[i].Files, tree.IsPulledName)
+	for i, environment := range result.Environments {
+		result.Environments[i].Files = slices.DeleteFunc(environment.Files, tree.IsPulledName)
 	}
 }

@@ -23,9 +23,11 @@ func frontEnds() []deploy.FrontEnd {
 }
 
 func (r *run) newDeployRun(p *repository) *deploy.Run {
+	// A cache inside the repository is excluded from the search, but what a release takes from it is linted.
+	isExcluded := func(path string) bool { return !p.tree.IsPulled(path) && r.excluded.Has(path) }
 	config := deploy.Config{
 		Tree: p.tree, Loader: p.loader, Finder: p.finder, Charts: p.charts, FrontEnds: frontEnds(),
-		NoEnvironments: r.NoEnvironments, Excluded: r.excluded.Has, Progress: r.advance,
+		NoEnvironments: r.NoEnvironments, Excluded: isExcluded, Progress: r.advance,
 	}
 	for _, cluster := range r.Clusters {
 		config.Clusters = append(config.Clusters, deploy.Cluster(cluster))

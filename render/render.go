@@ -132,7 +132,7 @@ func (r *run) result() *Result {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
 	})
 	result.Skipped = r.withoutValuesInUse(slices.Compact(result.Skipped))
-	result.forgetPulledFiles()
+	r.forgetCache(result)
 	return result
 }
 

@@ -59,7 +59,8 @@ func newRun(opts Options) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	excluded, err := discover.NewExclusions(opts.Dir, slices.Concat(opts.Exclude, opts.Cache.folders()), slices.Concat(opts.Values, opts.ChartDirs))
+	exclude := slices.Concat(opts.Exclude, opts.Cache.folders())
+	excluded, err := discover.NewExclusions(opts.Dir, exclude, slices.Concat(opts.Values, opts.ChartDirs))
 	return &run{Options: opts, excluded: excluded, repositories: map[string]*repository{}, bySource: map[sourceKey]*job{}}, err
 }
 

@@ -52,7 +52,7 @@ func writePulled(w io.Writer, sources []project.PulledSource, list bool) error {
 		counts[string(source.Status)]++
 		line := source.Remote.String()
 		if source.Resolved != "" && source.Resolved != source.Version {
-			line += fmt.Sprintf(" (%.19s)", source.Resolved)
+			line += " (" + shortened(source.Resolved) + ")"
 		}
 		if !list {
 			line = fmt.Sprintf("%-8s %s", source.Status, line)
@@ -79,4 +79,13 @@ func pullFailure(source project.PulledSource) string {
 		message = source.Files[0] + ": " + message
 	}
 	return message
+}
+
+// shortened cuts a commit or a digest down to what tells it from others. It leaves a version whole.
+func shortened(resolved string) string {
+	if strings.Contains(resolved, ".") {
+		return resolved
+	}
+	const digits = 12
+	return resolved[:min(len(resolved), strings.IndexByte(resolved, ':')+1+digits)]
 }
