@@ -27,18 +27,16 @@ type client struct {
 	t             *testing.T
 	http          *http.Client
 	server, token string
+	// kubeconfig is the path of a file with the same.
+	kubeconfig string
 }
 
 func newClient(t *testing.T, server, token string, authority []byte) *client {
 	t.Helper()
 	roots := x509.NewCertPool()
 	roots.AppendCertsFromPEM(authority)
-	return &client{
-		t,
-		&http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS13}}},
-		server,
-		token,
-	}
+	web := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots, MinVersion: tls.VersionTLS13}}}
+	return &client{t: t, http: web, server: server, token: token}
 }
 
 // A reply is what the API server answered.

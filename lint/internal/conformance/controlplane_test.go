@@ -50,6 +50,7 @@ func startCluster(t *testing.T, flags ...string) *client {
 	kubeconfig := p.write("kubeconfig", fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: test,
   clusters: [{name: test, cluster: {server: %q, certificate-authority: %q}}], users: [{name: test, user: {token: %q}}],
   contexts: [{name: test, context: {cluster: test, user: test}}]}`, c.server, certificate, token))
+	c.kubeconfig = kubeconfig
 	p.spawn("kube-controller-manager", "--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=1000",
 		"--kube-api-burst=1000", "--pvclaimbinder-sync-period=1s",
 		"--controllers=deployment,replicaset,statefulset,daemonset,job,disruption,resourcequota,persistentvolume-binder,"+

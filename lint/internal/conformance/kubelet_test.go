@@ -27,6 +27,9 @@ func (live *liveRun) settle(done func([]corev1.Pod) bool) bool {
 	for ; ; time.Sleep(60 * time.Millisecond) {
 		pods := list[corev1.Pod](live.client, podsURL)
 		var state strings.Builder
+		if live.tendNodes != nil {
+			state.WriteString(live.tendNodes())
+		}
 		for i := range pods {
 			live.tend(&pods[i])
 			fmt.Fprint(&state, pods[i].UID, pods[i].Spec.NodeName, pods[i].Status.Phase, len(pods[i].Status.Conditions))

@@ -27,12 +27,7 @@ const liveSeeds = 1_800_000
 func TestControlPlane(t *testing.T) {
 	c := startCluster(t)
 	t.Log("Kubernetes", get[version.Info](c, "/version").GitVersion)
-	warmUp := testCase{scenario: finding.Install, app: []*manifest.Object{workloadtest.Object(t, "Deployment", "{}")},
-		inventory: workloadtest.Parse(t,
-			"{apiVersion: speclint/v1, kind: Inventory, pools: [{name: first, count: 1, allocatable: {cpu: 1}}]}")}
-	if !c.play(warmUp, 3*time.Minute).installed {
-		t.Fatal("the controllers or the scheduler do not answer")
-	}
+	c.warmUp()
 	t.Run("refusals", func(t *testing.T) { c.in(t).checkRefusals() })
 	t.Run("written", func(t *testing.T) {
 		var written []testCase
@@ -52,7 +47,7 @@ func TestControlPlane(t *testing.T) {
 
 func (c *client) in(t *testing.T) *client {
 	t.Helper()
-	return &client{t, c.http, c.server, c.token}
+	return &client{t, c.http, c.server, c.token, c.kubeconfig}
 }
 
 // checkRefusals sends each example of invalid-manifest, and then the pod that it would make, as a dry run.
@@ -123,4 +118,15 @@ func contradiction(p prediction, o observation) (surprise string, stuck bool) {
 		}
 	}
 	return "", false
+}
+
+// warmUp returns once the controllers and the scheduler have run a pod.
+func (c *client) warmUp() {
+	t := c.t
+	warmUp := testCase{scenario: finding.Install, app: []*manifest.Object{workloadtest.Object(t, "Deployment", "{}")},
+		inventory: workloadtest.Parse(t,
+			"{apiVersion: speclint/v1, kind: Inventory, pools: [{name: first, count: 1, allocatable: {cpu: 1}}]}")}
+	if !c.play(warmUp, 3*time.Minute).installed {
+		t.Fatal("the controllers or the scheduler do not answer")
+	}
 }

@@ -30,6 +30,8 @@ type liveRun struct {
 	patience  time.Duration
 	workloads []*manifest.Object
 	want      map[string]int
+	// tendNodes, if set, plays the kubelets of new nodes. It returns a text that changes as they do.
+	tendNodes func() string
 }
 
 // An observation says whether the install succeeded, and if so the scenario, under the keys of verdicts.
@@ -169,14 +171,18 @@ func (live *liveRun) rollOut() map[string]bool {
 				break
 			}
 		}
-		live.do(http.MethodPatch, urlOf(w), fmt.Sprintf(`{"spec": {"template": {"metadata": {"annotations": {%q: "2"}}}}}`, revisionKey))
-		succeeded[w.Name] = live.settle(func(pods []corev1.Pod) bool {
-			return live.allRun(pods) && !slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
-				return pod.Annotations[ownerKey] == nameOf(w) && pod.Annotations[revisionKey] == ""
-			})
-		})
+		succeeded[w.Name] = live.rollOutOne(w)
 	}
 	return succeeded
+}
+
+func (live *liveRun) rollOutOne(w *manifest.Object) bool {
+	live.do(http.MethodPatch, urlOf(w), fmt.Sprintf(`{"spec": {"template": {"metadata": {"annotations": {%q: "2"}}}}}`, revisionKey))
+	return live.settle(func(pods []corev1.Pod) bool {
+		return live.allRun(pods) && !slices.ContainsFunc(pods, func(pod corev1.Pod) bool {
+			return pod.Annotations[ownerKey] == nameOf(w) && pod.Annotations[revisionKey] == ""
+		})
+	})
 }
 
 func (live *liveRun) scale() bool {
