@@ -41,9 +41,11 @@ type Need struct {
 	Scenario finding.Scenario `json:"scenario,omitempty"`
 	// Unmet says why no cluster will do. The other fields are then empty.
 	Unmet string `json:"unmet,omitempty"`
-	Nodes int    `json:"nodes"`
-	Zones int    `json:"zones"`
-	Pools []Pool `json:"pools,omitempty"`
+	// Because says what goes wrong with one node fewer, in the largest pool that could give one up.
+	Because string `json:"because,omitempty"`
+	Nodes   int    `json:"nodes"`
+	Zones   int    `json:"zones"`
+	Pools   []Pool `json:"pools,omitempty"`
 	// Inventory is the cluster as the text of an inventory file.
 	Inventory string `json:"inventory,omitempty"`
 }
@@ -80,8 +82,9 @@ func Needs(ctx context.Context, units []*manifest.Unit, opts Options) (*NeedsRep
 func (j *job) sizing(ctx context.Context) (Sizing, error) {
 	sizing := Sizing{Units: j.unitNames(), Target: j.target}
 	var met []finding.Scenario
+	finder := needs.NewFinder(j.input)
 	for _, name := range finding.Scenarios() {
-		need, err := j.need(ctx, needs.Goal{Scenarios: []finding.Scenario{name}})
+		need, err := j.need(ctx, finder, needs.Goal{Scenarios: []finding.Scenario{name}})
 		if err != nil {
 			return sizing, err
 		}
@@ -94,7 +97,7 @@ func (j *job) sizing(ctx context.Context) (Sizing, error) {
 	// Bunched replicas have no row of their own, but a cluster that is to lint clean must see to them.
 	for _, goal := range []needs.Goal{{Scenarios: met, Spread: true}, {Scenarios: met}} {
 		var err error
-		sizing.All, err = j.need(ctx, goal)
+		sizing.All, err = j.need(ctx, finder, goal)
 		if err != nil || sizing.All.Unmet == "" {
 			return sizing, err
 		}
@@ -102,14 +105,14 @@ func (j *job) sizing(ctx context.Context) (Sizing, error) {
 	return sizing, nil
 }
 
-func (j *job) need(ctx context.Context, goal needs.Goal) (Need, error) {
-	answer, err := needs.Find(ctx, j.input, goal)
+func (j *job) need(ctx context.Context, finder *needs.Finder, goal needs.Goal) (Need, error) {
+	answer, err := finder.Find(ctx, goal)
 	if err != nil || answer.Cluster == nil {
 		return Need{Unmet: answer.Unmet}, err
 	}
 	c := answer.Cluster
 	text, err := write.Inventory(c)
-	need := Need{Nodes: len(c.Nodes), Zones: len(c.Zones()), Inventory: string(text)}
+	need := Need{Because: answer.Because, Nodes: len(c.Nodes), Zones: len(c.Zones()), Inventory: string(text)}
 	for _, pool := range c.Pools {
 		need.Pools = append(need.Pools, j.describePool(c, pool))
 	}

@@ -99,7 +99,7 @@ func (c *client) wipe() {
 
 func (c *client) deleteAll(apiVersion, kind string) (found bool) {
 	for _, object := range list[metav1.PartialObjectMetadata](c, collection(apiVersion, kind, "")) {
-		if strings.HasPrefix(object.Name, "system-") {
+		if kind == "PriorityClass" && strings.HasPrefix(object.Name, "system-") {
 			continue
 		}
 		url := collection(apiVersion, kind, object.Namespace) + "/" + object.Name

@@ -19,8 +19,9 @@ const (
 )
 
 // design makes up a cluster, with a pool for each way in which the pods select nodes.
-func (s *search) design() *cluster.Cluster {
+func (s *search) design() Answer {
 	var best *cluster.Cluster
+	because := ""
 	for zones := 1; zones <= cluster.UsualZones || best == nil && zones <= mostZones; zones++ {
 		c := s.emptyPools(zones)
 		pools := make([]sizedPool, len(c.Pools))
@@ -29,13 +30,13 @@ func (s *search) design() *cluster.Cluster {
 		}
 		// A pool with no labels of its own goes first, since its pods can run in the others.
 		slices.SortStableFunc(pools, func(a, b sizedPool) int { return len(a.pool.Offers[0].Labels) - len(b.pool.Offers[0].Labels) })
-		c = s.fewestNodes(c, pools)
-		if c != nil && (best == nil || len(c.Nodes) < len(best.Nodes)) {
-			best = c
+		answer := s.fewestNodes(c, pools)
+		if c := answer.Cluster; c != nil && (best == nil || len(c.Nodes) < len(best.Nodes)) {
+			best, because = c, answer.Because
 		}
 	}
 	if best == nil {
-		return nil
+		return Answer{}
 	}
 	best.Pools = slices.DeleteFunc(slices.Clone(best.Pools), func(pool *cluster.Pool) bool { return resize.Size(best, pool.Name) == 0 })
 	for _, pool := range best.Pools {
@@ -43,7 +44,7 @@ func (s *search) design() *cluster.Cluster {
 			best = s.leastRoom(best, pool.Name, name)
 		}
 	}
-	return best
+	return Answer{Cluster: best, Because: because}
 }
 
 // emptyPools returns the assumed cluster's pools, in a number of zones, with no node and no autoscaler.

@@ -11,7 +11,6 @@ import (
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
-	"github.com/speclint/speclint/lint/internal/resize"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
 )
@@ -26,26 +25,68 @@ type Goal struct {
 // An Answer is the smallest cluster that meets a goal, or else the reason why none does.
 type Answer struct {
 	Cluster *cluster.Cluster
+	// Because says what goes wrong with one node fewer. It is empty if no node can be taken away.
+	Because string
 	Unmet   string
 }
 
-// mostNodes bounds the clusters that are tried.
-const mostNodes = 20_000
+const (
+	// mostNodes bounds the clusters that are tried.
+	mostNodes = 20_000
+	// stepShare divides the checker's default step limit. A search for the smallest cluster spends its time just where the
+	// proofs end, and a cluster on which a verdict is undecided only counts as too small.
+	stepShare = 50
+)
+
+// A Finder finds the smallest clusters for one input. Each answer is a starting point for the goals that include its own.
+type Finder struct {
+	input     checker.Input
+	workloads []*workload.Workload
+	answered  []answered
+}
+
+type answered struct {
+	Goal
+	Answer
+}
+
+// NewFinder returns a Finder that has answered nothing yet.
+func NewFinder(input checker.Input) *Finder {
+	input.Steps = cmp.Or(input.Steps, scenario.DefaultSteps/stepShare)
+	return &Finder{input: input, workloads: input.Admit().Placed()}
+}
 
 // Find returns the cluster with the fewest nodes that meets a goal. It is made of the pools of the input's cluster, if
 // the input has one. If not, it has the fewest zones for that number of nodes, and nodes as small as they can then be.
-func Find(ctx context.Context, w checker.Input, goal Goal) (Answer, error) {
-	s := &search{ctx: ctx, input: w, goal: goal, workloads: w.Admit().Placed()}
-	var smallest *cluster.Cluster
-	if w.Cluster == nil {
-		smallest = s.design()
+func (f *Finder) Find(ctx context.Context, goal Goal) (Answer, error) {
+	s := &search{ctx: ctx, input: f.input, goal: goal, workloads: f.workloads}
+	for _, earlier := range f.answered {
+		switch {
+		case !goal.includes(earlier.Goal):
+		case earlier.Cluster == nil:
+			return earlier.Answer, nil
+		default:
+			s.lesser = append(s.lesser, earlier.Answer)
+		}
+	}
+	var answer Answer
+	if f.input.Cluster == nil {
+		answer = s.design()
 	} else {
-		smallest = s.inPools()
+		answer = s.inPools()
 	}
-	if smallest == nil {
-		return Answer{Unmet: cmp.Or(s.obstacle, "no pool of the inventory takes these pods")}, s.err
+	if answer.Cluster == nil {
+		answer = Answer{Unmet: cmp.Or(s.fullObstacle(), "no pool of the inventory takes these pods")}
 	}
-	return Answer{Cluster: smallest}, s.err
+	f.answered = append(f.answered, answered{goal, answer})
+	return answer, s.err
+}
+
+// includes reports whether each cluster that meets g also meets other.
+func (g Goal) includes(other Goal) bool {
+	return (g.Spread || !other.Spread) && !slices.ContainsFunc(other.Scenarios, func(name finding.Scenario) bool {
+		return name != finding.Install && !slices.Contains(g.Scenarios, name)
+	})
 }
 
 type search struct {
@@ -53,9 +94,20 @@ type search struct {
 	input     checker.Input
 	goal      Goal
 	workloads []*workload.Workload
-	// obstacle is what went wrong on the last cluster that was tried.
+	// lesser has the answers to goals that this one includes.
+	lesser []Answer
+	// last is the latest cluster that did not meet the goal.
+	last failure
+	err  error
+}
+
+// A failure is why a cluster does not meet the goal.
+type failure struct {
+	cluster  *cluster.Cluster
 	obstacle string
-	err      error
+	// suspect is the workload that failed, and pods is scenario.Result.FailedPods.
+	suspect string
+	pods    int
 }
 
 func (s *search) pods() []*cluster.Pod {
@@ -73,105 +125,65 @@ func (s *search) meets(c *cluster.Cluster) bool {
 	}
 	// With one domain its loss is not simulated, which is not to survive it.
 	if slices.Contains(s.goal.Scenarios, finding.NodeLoss) && len(c.Nodes) < 2 {
+		s.last = failure{obstacle: "no node is left once one is lost"}
 		return false
 	}
 	if slices.Contains(s.goal.Scenarios, finding.ZoneLoss) && len(c.Zones()) < 2 {
-		s.obstacle = "the pools have no second zone"
+		s.last = failure{obstacle: "the pools have no second zone"}
 		return false
 	}
-	w := s.input
-	w.Cluster = c
-	run, played := w.Admit(), append([]finding.Scenario{finding.Install}, s.goal.Scenarios...)
-	if s.err = run.Simulate(s.ctx, scenario.Options{Only: played}); s.err != nil {
-		return false
+	found := s.simulate(c, scenario.Options{AnyFailure: true, FailFast: true, Suspect: s.last.suspect})
+	if found.obstacle != "" {
+		s.last = found
 	}
-	obstacle := s.obstacleIn(run, played)
-	s.obstacle = cmp.Or(obstacle, s.obstacle)
-	return obstacle == ""
+	return s.err == nil && found.obstacle == ""
 }
 
-func (s *search) obstacleIn(run *checker.Result, played []finding.Scenario) string {
-	tell := func(f scenario.Fault) string {
-		return fmt.Sprintf("%s/%s: %s", f.Object.Kind, f.Object.Name, f.Message)
+// simulate runs the goal's scenarios on a cluster, and returns the first failure.
+func (s *search) simulate(c *cluster.Cluster, options scenario.Options) failure {
+	input := s.input
+	input.Cluster = c
+	result := input.Admit()
+	options.Only, options.NoAdvice = append([]finding.Scenario{finding.Install}, s.goal.Scenarios...), !s.goal.Spread
+	s.err = result.Simulate(s.ctx, options)
+	if s.err != nil {
+		return failure{}
 	}
-	for _, outcome := range run.Outcomes {
-		if outcome.Verdict == finding.Holds || !slices.Contains(played, outcome.Scenario) {
-			continue
-		}
-		for _, f := range run.Faults {
-			if f.Workload == outcome.Workload && f.Scenario == outcome.Scenario {
-				return tell(f)
+	found := failure{cluster: c, pods: result.FailedPods}
+	blame := func(f scenario.Fault) failure {
+		found.obstacle, found.suspect = fmt.Sprintf("%s/%s: %s", f.Object.Kind, f.Object.Name, f.Message), f.Workload.String()
+		return found
+	}
+	// A search that ends at one workload's failure leaves the others of its group undecided, so those come last.
+	for _, verdicts := range [][]finding.Verdict{{finding.Always, finding.Possible}, {finding.Undecided}} {
+		for _, outcome := range result.Outcomes {
+			if !slices.Contains(verdicts, outcome.Verdict) || !slices.Contains(options.Only, outcome.Scenario) {
+				continue
 			}
+			for _, f := range result.Faults {
+				if f.Workload == outcome.Workload && f.Scenario == outcome.Scenario {
+					return blame(f)
+				}
+			}
+			found.obstacle, found.suspect = fmt.Sprintf("%s: its %s does not hold", outcome.Workload, outcome.Scenario),
+				outcome.Workload.String()
+			return found
 		}
-		return fmt.Sprintf("%s: its %s does not hold", outcome.Workload, outcome.Scenario)
 	}
-	for _, f := range run.Faults {
+	for _, f := range result.Faults {
 		concentrated := (f.Rule == fault.SingleZone || f.Rule == fault.SingleNode) && f.Certainty == finding.Always
 		if f.Rule == fault.Preempts || concentrated && s.goal.Spread {
-			return tell(f)
+			return blame(f)
 		}
 	}
-	return ""
+	return failure{}
 }
 
-// A sizedPool is a pool whose size the search sets.
-type sizedPool struct {
-	pool *cluster.Pool
-	// floor is the least size.
-	floor int
-}
-
-// fewestNodes grows all pools alike until the goal is met, then shrinks each as far as it goes. It returns nil if no
-// size will do.
-func (s *search) fewestNodes(c *cluster.Cluster, pools []sizedPool) *cluster.Cluster {
-	grown := func(perZone int) *cluster.Cluster {
-		all := c
-		for _, d := range pools {
-			all = resize.Count(all, d.pool.Name, d.floor+perZone*zoneCount(d.pool))
-		}
-		return all
+// fullObstacle returns what went wrong on the last cluster that was tried. It simulates that again, to learn whether the
+// failure is certain.
+func (s *search) fullObstacle() string {
+	if s.last.cluster == nil || s.err != nil {
+		return s.last.obstacle
 	}
-	// No scenario needs more than a node for each pod and its successor, and a spare.
-	most, step := 1, 0
-	for _, w := range s.workloads {
-		most += 2 * mostReplicas(w)
-	}
-	for _, d := range pools {
-		step += zoneCount(d.pool)
-	}
-	perZone, ok := resize.Least(1, min(most, mostNodes/max(step, 1)), func(n int) bool { return s.meets(grown(n)) })
-	if !ok {
-		return nil
-	}
-	c = grown(perZone)
-	for shrunk := true; shrunk; {
-		shrunk = false
-		for _, d := range pools {
-			size := resize.Size(c, d.pool.Name)
-			if fewer, ok := leastCount(d.floor, size-1, func(n int) bool { return s.meets(resize.Count(c, d.pool.Name, n)) }); ok {
-				c, shrunk = resize.Count(c, d.pool.Name, fewer), true
-			}
-		}
-	}
-	return c
-}
-
-// leastCount tries each of the first few counts, because one more node can unbalance a spread that held without it.
-func leastCount(first, last int, enough func(n int) bool) (int, bool) {
-	const few = 12
-	for n := first; n <= min(last, first+few); n++ {
-		if enough(n) {
-			return n, true
-		}
-	}
-	return resize.Least(first+few+1, last, enough)
-}
-
-func zoneCount(pool *cluster.Pool) int { return max(1, len(resize.Zones(pool))) }
-
-func mostReplicas(w *workload.Workload) int {
-	if w.Autoscaler != nil {
-		return max(w.Replicas, w.Autoscaler.Max)
-	}
-	return w.Replicas
+	return cmp.Or(s.simulate(s.last.cluster, scenario.Options{FailFast: true, Suspect: s.last.suspect}).obstacle, s.last.obstacle)
 }

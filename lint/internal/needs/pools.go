@@ -12,7 +12,7 @@ import (
 )
 
 // inPools sizes the inventory's pools. A pool that none of the pods may use stays as it is.
-func (s *search) inPools() *cluster.Cluster {
+func (s *search) inPools() Answer {
 	c := s.input.Cluster.For(s.pods())
 	var pools []sizedPool
 	choices := map[string][][]cluster.Offer{}
@@ -24,7 +24,7 @@ func (s *search) inPools() *cluster.Cluster {
 		// The answer is a number of nodes, so no autoscaler may add more.
 		c = resize.Change(c, pool.Name, func(fixed *cluster.Pool) {
 			*fixed = cluster.Pool{Name: pool.Name, At: pool.At, Offers: types[len(types)-1]}
-			pools = append(pools, sizedPool{pool: fixed, floor: s.occupied(pool)})
+			pools = append(pools, sizedPool{pool: fixed, floor: s.occupied(pool), start: s.neededByLesserGoals(pool)})
 		})
 		choices[pool.Name] = types
 	}
@@ -32,14 +32,22 @@ func (s *search) inPools() *cluster.Cluster {
 	slices.SortStableFunc(pools, func(a, b sizedPool) int {
 		return cmp.Compare(a.pool.Offers[0].Allocatable[corev1.ResourceCPU], b.pool.Offers[0].Allocatable[corev1.ResourceCPU])
 	})
-	c = s.fewestNodes(c, pools)
-	if c == nil {
-		return nil
+	answer := s.fewestNodes(c, pools)
+	for _, p := range pools {
+		if answer.Cluster != nil {
+			answer.Cluster = s.smallestType(answer.Cluster, p, choices[p.pool.Name])
+		}
 	}
-	for _, d := range pools {
-		c = s.smallestType(c, d, choices[d.pool.Name])
+	return answer
+}
+
+// neededByLesserGoals returns the most nodes that a pool has in the answer to any goal that this one includes.
+func (s *search) neededByLesserGoals(pool *cluster.Pool) int {
+	most := 0
+	for _, answer := range s.lesser {
+		most = max(most, resize.Size(answer.Cluster, pool.Name))
 	}
-	return c
+	return most
 }
 
 // bestTypes returns the pool's offers that suit the most pods, by instance type, the smallest first.

@@ -14,7 +14,7 @@ import (
 // concentrate looks for installs that leave all replicas of a workload in one zone, or on one node, although the workload
 // has a spread constraint or an anti-affinity that selects its own pods.
 func (g *group) concentrate() {
-	if g.joint() || g.sim.cluster.Assumed {
+	if g.joint() || g.sim.cluster.Assumed || g.sim.options.NoAdvice {
 		return
 	}
 	for i, w := range g.workloads {

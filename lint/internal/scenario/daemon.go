@@ -87,7 +87,7 @@ func (g *group) surge(w *workloadState) {
 // starveDaemons looks for a way in which replicas fill a node while a DaemonSet has no pod there: as it is added or
 // updated. A DaemonSet that outranks them would preempt.
 func (sim *simulation) starveDaemons(groups []*group) {
-	if sim.cluster.Assumed || !sim.simulates(finding.Rollout) {
+	if sim.cluster.Assumed || sim.options.NoAdvice || !sim.simulates(finding.Rollout) {
 		return
 	}
 	daemons := sim.daemons()

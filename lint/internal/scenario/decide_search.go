@@ -99,10 +99,15 @@ func (s *search) settled() bool {
 	if s.group.joint() {
 		return s.seen.succeeded || s.impossible != nil || s.lucky.succeeded
 	}
+	if s.anyFailureWillDo() && s.group.sim.options.FailFast && s.seen.closest != nil {
+		return true
+	}
 	blamed := false
 	for n, target := range s.query.targets {
 		switch best := s.seen.best[n].fit; {
 		case s.proved[n]:
+		case s.anyFailureWillDo() && s.seen.worst[n].fit < target.want:
+			blamed = true
 		case best < target.want && s.luckyFor(n):
 		case best < target.want && best == s.limits[n]:
 			blamed = true
@@ -112,6 +117,10 @@ func (s *search) settled() bool {
 	}
 	return blamed || s.seen.succeeded || s.lucky.succeeded || s.impossible != nil
 }
+
+// anyFailureWillDo reports whether the caller has no use for the difference between Possible and Always. For single-zone and
+// single-node, the difference is the finding.
+func (s *search) anyFailureWillDo() bool { return s.group.sim.options.AnyFailure && !s.query.bootOrder }
 
 func (s *search) install() placement.Transitions {
 	return s.group.fill(s.query.installed, s.query.transitions.Merged)

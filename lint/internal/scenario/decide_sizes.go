@@ -26,7 +26,8 @@ func (s *search) otherSizes(limit *placement.StepLimit, try func(*search) bool) 
 
 // tryOtherSizes fills in lucky, if every trace so far has failed and no bound says that all must.
 func (s *search) tryOtherSizes(limit *placement.StepLimit) {
-	if s.triedSizes || !s.model.Launches() || s.seen.best == nil || s.seen.succeeded || s.impossible != nil {
+	if s.triedSizes || s.anyFailureWillDo() && s.settled() && !s.complete || !s.model.Launches() || s.seen.best == nil ||
+		s.seen.succeeded || s.impossible != nil {
 		return
 	}
 	open := func() bool {

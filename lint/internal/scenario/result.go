@@ -22,6 +22,15 @@ type Options struct {
 	Previous *workload.Set
 	// Layout asks for Result.Layout and for the Steps of outcomes.
 	Layout bool
+	// NoAdvice leaves out the findings that are no scenario's outcome, such as single-zone.
+	NoAdvice bool
+	// AnyFailure is for a caller that only asks whether scenarios hold. A search then ends at the first trace that fails, so
+	// a failure is Possible unless a bound shows that it is Always.
+	AnyFailure bool
+	// FailFast ends the simulation after the first group that has an outcome which does not hold. The other outcomes then
+	// mean nothing. The group of Suspect, a Workload's String, goes first.
+	FailFast bool
+	Suspect  string
 }
 
 // A Result is what Simulate found.
@@ -33,6 +42,8 @@ type Result struct {
 	Layout *Layout
 	// Steps is what the searches and their models cost, which is the same on any machine.
 	Steps int
+	// FailedPods is set with FailFast if a group fails by itself. It is the most pods that the group's workloads have.
+	FailedPods int
 }
 
 // An Outcome is the verdict on one workload in one scenario.

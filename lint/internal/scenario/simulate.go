@@ -44,23 +44,30 @@ func (s *Simulator) Simulate(ctx context.Context, set *workload.Set, options Opt
 	sim.installDaemons()
 	sim.scarce = sync.OnceValue(sim.findScarce)
 	groups := sim.groups(nil)
-	sim.each(groups, (*group).install)
-	sim.contentionOf(groups).install()
-	sim.installHooks(groups)
-	sim.each(sim.focused(groups), (*group).afterInstall)
-	sim.rollOutDaemons(groups)
-	sim.drain()
-	sim.contentionOf(groups).afterInstall()
-	sim.scaleQuotas()
-	sim.starveDaemons(groups)
-	sim.checkReplicaSetQuotas()
-	sim.checkFargate()
+	sim.trySuspect(groups)
+	for _, step := range []func(){
+		func() { sim.each(groups, (*group).install) },
+		func() { sim.contentionOf(groups).install() },
+		func() { sim.installHooks(groups) },
+		func() { sim.each(sim.focused(groups), (*group).afterInstall) },
+		func() { sim.rollOutDaemons(groups) },
+		sim.drain,
+		func() { sim.contentionOf(groups).afterInstall() },
+		sim.scaleQuotas,
+		func() { sim.starveDaemons(groups) },
+		sim.checkReplicaSetQuotas,
+		sim.checkFargate,
+	} {
+		if !sim.options.FailFast || !slices.ContainsFunc(sim.workloads, (*workloadState).hasFailure) {
+			step()
+		}
+	}
 
 	result := sim.result()
 	if options.Layout {
 		result.Layout = sim.layout(groups)
 	}
-	result.Steps = int(sim.steps.Load())
+	result.Steps, result.FailedPods = int(sim.steps.Load()), sim.failedPods
 	return result, ctx.Err()
 }
 
@@ -83,6 +90,8 @@ type simulation struct {
 	scarce func() []corev1.ResourceName
 	// All joint searches after the install share this limit.
 	jointSteps *placement.StepLimit
+	// failedPods is Result.FailedPods.
+	failedPods int
 	// pdbFaults are the faults of PodDisruptionBudgets that allow no eviction.
 	pdbFaults []Fault
 }
@@ -160,6 +169,10 @@ func (sim *simulation) focused(groups []*group) []*group {
 
 // each calls f on the groups in parallel. That is safe because a group changes only its own workloads.
 func (sim *simulation) each(groups []*group, f func(*group)) {
+	if sim.options.FailFast {
+		sim.eachUntilFailure(groups, f)
+		return
+	}
 	parallel.Map(groups, func(g *group) struct{} {
 		if sim.ctx.Err() == nil {
 			f(g)

@@ -30,8 +30,13 @@ func Needs(w io.Writer, needs *lint.NeedsReport, opts Options) error {
 			}
 		}
 		c.paragraph(term.Table(rows)...)
-		if unmet != nil {
+		// The last row is what the user will act on, so it gets the reason.
+		because := sizing.All.Because
+		if unmet != nil || because != "" {
 			c.print("")
+		}
+		if because != "" {
+			c.hanging("with one node fewer: ", because)
 		}
 		for _, need := range unmet {
 			c.hanging(symbol(finding.Always, "", c.Palette)+" "+scenarioName(need)+": ", need.Unmet)
