@@ -55,6 +55,7 @@ func Build(objects []*manifest.Object, c *cluster.Cluster, opts Options) *Set {
 		b.addWorkloadsOf(e)
 	}
 	b.dropRepeats()
+	b.orderByWave()
 	b.resolveReferences()
 	b.attachAutoscalers()
 	b.sizeCanarySteps()

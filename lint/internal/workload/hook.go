@@ -32,5 +32,8 @@ func (d *pendingWorkload) readHooks() {
 
 // precedes reports whether the workload's pods have come and gone before the release creates the given object.
 func (d *pendingWorkload) precedes(other *entry) bool {
-	return d.Phase == PreInstall && !d.UpgradeHook && other != nil && len(other.hooks()) == 0
+	if d.Phase != PreInstall || d.UpgradeHook || other == nil || len(other.hooks()) > 0 {
+		return false
+	}
+	return len(d.entry.hooks()) > 0 || d.entry.syncWave() < other.syncWave()
 }
