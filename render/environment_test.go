@@ -9,6 +9,9 @@ import (
 	"testing"
 	"time"
 
+	"helm.sh/helm/v3/pkg/chart"
+	"helm.sh/helm/v3/pkg/chartutil"
+
 	"github.com/speclint/speclint/render"
 )
 
@@ -116,12 +119,35 @@ func TestReleasesThatAreAlikeShareTheirObjects(t *testing.T) {
 	}
 }
 
+func TestAValuesFileMayLieInsideAPackagedChart(t *testing.T) {
+	root := layout(t, `
+-- app.yaml --
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: app}
+spec: {source: {repoURL: "https://charts.example", chart: echo, helm: {valueFiles: [values-ha.yaml]}}}
+-- pulled/README --
+`)
+	echo := &chart.Chart{
+		Metadata:  &chart.Metadata{APIVersion: "v2", Name: "echo", Version: "1.0.0"},
+		Templates: []*chart.File{{Name: "templates/a.yaml", Data: []byte(expand("@ConfigMap {{ .Values.name }}\n"))}},
+		Files:     []*chart.File{{Name: "values-ha.yaml", Data: []byte("name: packaged")}},
+	}
+	if _, err := chartutil.Save(echo, filepath.Join(root, "pulled")); err != nil {
+		t.Fatal(err)
+	}
+	expect(t, describe(mustRender(t, render.Options{Dir: root, ChartDirs: []string{"pulled"}}, "app.yaml")), `
+manifests app.yaml: app
+chart pulled/echo-1.0.0.tgz (Application/app in root): packaged`)
+}
+
 func FuzzApplicationSet(f *testing.F) {
 	const template = `
   template: {metadata: {name: "a-{{name}}"}, spec: {source: {path: chart, helm: {values: "a: {{name}}"}}, destination: {name: x}}}`
 	for _, seed := range []string{
 		"  generators: [{list: {elements: [{name: b, values: {c: d}}], elementsYaml: '[{name: c}]'}}]" + template,
-		"  generators: [{merge: {mergeKeys: [name], generators: [{clusters: {values: {a: '{{name}}'}}}, {list: {elements: [{name: b}]}}]}}]" +
+		"  generators: [{merge: {mergeKeys: [name], generators: [{clusters: {values: {a: '{{name}}'}}}, {list: {elements: [{name: " +
+			"b}]}}]}}]" +
 			template,
 		"  generators: [{matrix: {generators: [{git: {directories: [{path: '*'}]}}, {git: {files: [{path: '{{path}}/Chart.yaml'}]}}]}}]" +
 			template,

@@ -47,7 +47,7 @@ func (r *run) renderRepository(ctx context.Context, p *repository) {
 
 	var hosts []*job
 	var roots []*deploy.Root
-	for i, declares := range parallel.Map(jobs, (*job).mayDeclare) {
+	for i, declares := range parallel.Map(jobs, r.goesFirst) {
 		if j := jobs[i]; declares && j.source.Kind == manifest.Manifests {
 			roots = append(roots, j.manifestRoots()...)
 		} else if declares {
@@ -73,6 +73,7 @@ func (r *run) renderRepository(ctx context.Context, p *repository) {
 	p.deploy.Follow(ctx, roots)
 	p.environments = p.deploy.Finish(ctx, deploy.Selection{Names: r.Environments, Changed: r.Changed, Paths: r.paths})
 	p.released = p.deploy.Deployed()
+	r.perform(ctx, dropDeployed(rest, p.released))
 	for _, j := range jobs {
 		j.deployed = j.deployed || p.released.Replaces(j.source)
 		j.leftOut = j.leftOut || !r.isSelected(j)
@@ -88,18 +89,27 @@ func (r *run) covers(path string) bool {
 }
 
 // dropDeployed marks the jobs whose sources a release deploys, and takes the deployed files out of sets of manifests.
-func dropDeployed(jobs []*job, deployed deploy.Deployed) {
+// It returns the sets that have lost some.
+func dropDeployed(jobs []*job, deployed deploy.Deployed) (reduced []*job) {
 	for _, j := range jobs {
 		j.deployed = j.deployed || deployed.Replaces(j.source)
 		if j.source.Kind == manifest.Manifests && !j.deployed {
 			before := len(j.source.Files)
 			j.source.Files = slices.DeleteFunc(slices.Clone(j.source.Files), deployed.HasManifest)
-			j.partlyDeployed = j.partlyDeployed || len(j.source.Files) < before
+			if len(j.source.Files) < before {
+				j.partlyDeployed, reduced = true, append(reduced, j)
+			}
 		}
 	}
+	return reduced
 }
 
-func (j *job) mayDeclare() bool { return !j.deployed && j.deploy.MayDeclare(j.source) }
+// goesFirst reports whether a job may declare releases. A chart that is to be rendered with its defaults anyway is spared the search
+// of its text.
+func (r *run) goesFirst(j *job) bool {
+	isAlwaysRendered := j.source.Kind == manifest.Chart && j.source.Values == "" && r.isSelected(j)
+	return isAlwaysRendered || !j.deployed && j.deploy.MayDeclare(j.source)
+}
 
 func (j *job) asRoot() *deploy.Root {
 	j.root = &deploy.Root{Path: j.source.Path, Source: j.source, Units: j.units, Wanted: !j.indirect}

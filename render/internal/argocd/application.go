@@ -28,9 +28,8 @@ type application struct {
 func declareApplication(release *deploy.Release, object tracing.Value, clusters []cluster) *application {
 	a := &application{Release: release, spec: object.Field("spec")}
 	a.To = destinationOf(a.spec.Field("destination"), clusters)
-	a.Replaces = slices.ContainsFunc(a.spec.Items("syncPolicy", "syncOptions"), func(option tracing.Value) bool {
-		return option.Text() == "Force=true"
-	})
+	a.Replaces = a.hasSyncOption("Force=true")
+	a.addManagedNamespace()
 	a.sources = a.spec.Items("sources")
 	if dry := a.spec.Field("sourceHydrator", "drySource"); !dry.IsNull() {
 		a.sources = []tracing.Value{dry}

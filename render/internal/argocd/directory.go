@@ -9,6 +9,7 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/tracing"
 	"github.com/speclint/speclint/render/internal/tree"
@@ -62,7 +63,7 @@ func (a *application) manifestFile(path string, checkout deploy.Checkout) []stri
 		return nil
 	}
 	data, _ := checkout.Tree.ReadFile(target) // a file that cannot be read is reported when the part is rendered
-	if !tree.IsFile(target) || strings.Contains(string(data), skipMarker) {
+	if !tree.IsFile(target) || strings.Contains(yamlfile.Text(data), skipMarker) {
 		a.Reads = append(a.Reads, target)
 		return nil
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/helm/values"
@@ -42,9 +43,7 @@ func (a *application) configureChart(part *deploy.Part, source tracing.Value, ch
 	for _, version := range settings.Items("apiVersions") {
 		request.APIVersions = append(slices.Clip(request.APIVersions), version.Text())
 	}
-	for _, file := range a.valueFiles(source, checkout) {
-		part.AddValuesFile(file)
-	}
+	a.addValueFiles(part, source, checkout)
 	if object := settings.Field("valuesObject"); !object.IsNull() {
 		part.AddValues(object)
 	} else {
@@ -109,18 +108,24 @@ func (a *application) addFileParameters(part *deploy.Part, source tracing.Value,
 	}
 }
 
-// valueFiles returns the absolute paths of a source's values files, each once. A file that is listed by name counts at that place,
-// and not where a pattern matches it.
-func (a *application) valueFiles(source tracing.Value, checkout deploy.Checkout) []string {
+// addValueFiles adds a source's values files, each once. A file that is listed by name counts at that place, and not where a
+// pattern matches it.
+func (a *application) addValueFiles(part *deploy.Part, source tracing.Value, checkout deploy.Checkout) {
 	type found struct {
 		file      string
 		byPattern bool
 	}
 	var all []found
+	// packaged has the entry for each file that lies inside the chart's package.
+	packaged := map[string]tracing.Value{}
 	optional := source.Bool("helm", "ignoreMissingValueFiles")
 	for _, entry := range source.Items("helm", "valueFiles") {
 		written, in, ok := a.locateFile(entry, source, checkout, optional)
 		if !ok {
+			continue
+		}
+		if !tree.IsDir(part.Path) && repo.Contains(part.Path, written) {
+			all, packaged[written] = append(all, found{file: written}), entry
 			continue
 		}
 		matches, isPattern := []string{written}, strings.ContainsAny(strings.TrimPrefix(written, in.Tree.Root), "*?[")
@@ -133,13 +138,32 @@ func (a *application) valueFiles(source tracing.Value, checkout deploy.Checkout)
 			}
 		}
 	}
-	var files []string
+	added := map[string]bool{}
 	for _, f := range all {
-		if !slices.Contains(files, f.file) && (!f.byPattern || !slices.Contains(all, found{file: f.file})) {
-			files = append(files, f.file)
+		if added[f.file] || f.byPattern && slices.Contains(all, found{file: f.file}) {
+			continue
+		}
+		added[f.file] = true
+		if entry, ok := packaged[f.file]; ok {
+			a.addPackagedValues(part, entry, repo.Relative(part.Path, f.file), optional)
+		} else {
+			part.AddValuesFile(f.file)
 		}
 	}
-	return files
+}
+
+// addPackagedValues adds a values file that lies inside the chart's package. Nobody edits it, so its entry stands for it.
+func (a *application) addPackagedValues(part *deploy.Part, entry tracing.Value, name string, optional bool) {
+	documents, found, err := part.Chart.PackagedValues(name)
+	switch {
+	case err != nil:
+		a.Fail(entry.Span(), "cannot read the chart's values file: %v", err)
+	case !found && !optional:
+		a.LeaveOut(entry.Span(), "the values file %s, which the chart's package lacks", name)
+	}
+	for _, document := range documents {
+		part.AddValues(entry.Derive(document.Root))
+	}
 }
 
 // matchFiles returns the files that a pattern matches, in lexical order within each directory.
@@ -202,8 +226,6 @@ func (a *application) locateFile(entry, source tracing.Value, chart deploy.Check
 		return pulled, deploy.Checkout{Tree: a.Tree.Containing(pulled)}, ok
 	case strings.HasPrefix(file, "/"):
 		return filepath.Join(chart.Tree.Root, filepath.FromSlash(file)), chart, true
-	case !tree.IsDir(chart.Path) && filepath.Clean(file) == "values.yaml": // a package has these values already
-		return "", chart, false
 	default:
 		return filepath.Join(chart.Path, filepath.FromSlash(file)), chart, true
 	}

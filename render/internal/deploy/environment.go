@@ -334,6 +334,7 @@ func (e *Environment) collect(run *Run) {
 			e.Skips = append(e.Skips, part.skips...)
 		}
 	}
+	e.addImplied()
 	slices.SortStableFunc(e.Releases, func(a, b Status) int { return cmp.Compare(a.Name, b.Name) })
 }
 

@@ -102,6 +102,8 @@ type Release struct {
 	Reads []string
 	// Watches stand for the files that the release finds by a pattern.
 	Watches []Watch
+	// Implied are cluster-scoped objects that the tool creates for the release, unless something else in the environment does.
+	Implied []*manifest.Object
 	// Unsure is set if some values are not known, so that a chart's failure to render may not be the author's fault.
 	Unsure bool
 	// Assumes, Pinned and Replaces are copied to the release's units.

@@ -45,7 +45,9 @@ func isTestStep(name string) bool {
 }
 
 // chartPlaceholder matches a name in Chart.yaml that helm create, or another generator of projects, fills in.
-var chartPlaceholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^name:[^#\n]*(<CHARTNAME>|\{\{|\$\{?[A-Z])`) })
+var chartPlaceholder = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^name:[^#\n]*(<CHARTNAME>|__\w+__|\{\{|\$\{?[A-Z])`)
+})
 
 // isScaffold reports whether a chart is only there to be copied when a new one is started.
 func (f *Finder) isScaffold(chart string) bool {
