@@ -40,6 +40,7 @@ func (a *application) configureChart(part *deploy.Part, source tracing.Value, ch
 	part.Namespace = a.namespace()
 	request.KubeVersion = settings.Text("kubeVersion")
 	request.SkipCRDs, request.SkipSchemaValidation = settings.Bool("skipCrds"), settings.Bool("skipSchemaValidation")
+	request.SkipMissingFiles = settings.Bool("ignoreMissingValueFiles")
 	for _, version := range settings.Items("apiVersions") {
 		request.APIVersions = append(slices.Clip(request.APIVersions), version.Text())
 	}
@@ -133,7 +134,9 @@ func (a *application) addValueFiles(part *deploy.Part, source tracing.Value, che
 			matches = a.matchFiles(entry, in, written, optional)
 		}
 		for _, match := range matches {
-			if file, ok := a.ValuesFile(entry.Span(), in, match, optional); ok {
+			if tree.IsFile(checkout.Path) && repo.Contains(checkout.Path, match) {
+				all = append(all, found{file: match}) // only the chart's loader can look into a package
+			} else if file, ok := a.ValuesFile(entry.Span(), in, match, optional); ok {
 				all = append(all, found{file, isPattern})
 			}
 		}

@@ -266,7 +266,7 @@ func (p *Part) contentKey() string {
 	fmt.Fprintf(&key, "%q %t %t %q", p.Path, p.plain, p.generated, p.resources)
 	if c := p.Chart; c != nil {
 		fmt.Fprintf(&key, "%q %q %q %q %q %q", c.Release, c.Namespace, c.KubeVersion, c.APIVersions, c.Set, c.SetString)
-		fmt.Fprintf(&key, "%t %t %t %q", c.SkipCRDs, c.SkipSchemaValidation, c.DefaultsFiles == nil, c.DefaultsFiles)
+		fmt.Fprintf(&key, "%t %t %t %t %q", c.SkipCRDs, c.SkipSchemaValidation, c.SkipMissingFiles, c.DefaultsFiles == nil, c.DefaultsFiles)
 		for _, layer := range c.Values {
 			fmt.Fprintf(&key, "%q %s %#v", layer.File, tracing.Value{Node: layer.Node}.JSON(), layer.Assignment)
 		}

@@ -105,7 +105,11 @@ func (r *Release) Git(source GitSource) (Checkout, bool) {
 
 // LeaveOutGit notes that the release is rendered without something of a Git source that is not at hand; see LeaveOut.
 func (r *Release) LeaveOutGit(at manifest.Span, source GitSource, format string, args ...any) {
-	r.leaveOutRemote(at, r.missing(source), format, args...)
+	missing := r.missing(source)
+	if _, pulled := r.Tree.FindPulled(missing); pulled {
+		missing = manifest.Remote{} // it is the path that is missing
+	}
+	r.leaveOutRemote(at, missing, format, args...)
 }
 
 // IsThisRepository reports whether a URL may be that of this checkout.

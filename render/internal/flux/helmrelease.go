@@ -157,7 +157,7 @@ func (r *release) replaceDefaults(part *deploy.Part, spec tracing.Value, checkou
 		written := filepath.Join(base, filepath.FromSlash(path.Clean("/"+entry.Text())))
 		optional := spec.Bool("ignoreMissingValuesFiles")
 		if tree.IsFile(base) { // a package, which only the chart's loader can look into
-			part.Chart.DefaultsFiles, part.Chart.SkipMissingDefaults = append(part.Chart.DefaultsFiles, written), optional
+			part.Chart.DefaultsFiles, part.Chart.SkipMissingFiles = append(part.Chart.DefaultsFiles, written), optional
 		} else if file, ok := r.ValuesFile(entry.Span(), checkout, written, optional); ok {
 			part.Chart.DefaultsFiles = append(part.Chart.DefaultsFiles, file)
 		}

@@ -6,37 +6,45 @@ import (
 	"github.com/speclint/speclint/render/internal/helm/load"
 )
 
-// withDefaultsFiles returns a copy of the chart at location, with the request's files in place of its values.yaml.
-func (r *rendering) withDefaultsFiles(stored *load.Chart, location string) (*load.Chart, error) {
+// withDefaultsFiles returns a copy of a chart, with the request's files in place of its values.yaml.
+func (r *rendering) withDefaultsFiles(stored *load.Chart) (*load.Chart, error) {
 	replaced := *stored
 	replaced.Values = nil
-	found := false
+	anyFound := false
 	for _, file := range r.DefaultsFiles {
-		file = r.abs(file)
-		name := repo.Relative(location, file)
-		data, isPackaged := stored.Files[name]
-		var documents []yamlfile.Document
-		var err error
-		switch {
-		case stored.Path != "" || !repo.Contains(location, file):
-			r.log.Files = append(r.log.Files, r.Tree.Rel(file))
-			documents, err = r.Tree.Parse(file)
-		case name == "values.yaml":
-			documents = stored.Values
-		case isPackaged:
-			documents, err = yamlfile.Parse(stored.Dir+"/"+name, data, r.Tree.Limits)
-		case r.SkipMissingDefaults:
-			continue
-		default:
-			err = &yamlfile.Error{Span: r.At, Cause: "the chart has no values file " + name}
-		}
+		documents, found, err := r.readValuesFile(stored, file)
 		if err != nil {
 			return nil, err
 		}
-		found, replaced.Values = true, append(replaced.Values, documents...)
+		anyFound, replaced.Values = anyFound || found, append(replaced.Values, documents...)
 	}
-	if !found && len(r.DefaultsFiles) > 0 {
+	if !anyFound && len(r.DefaultsFiles) > 0 {
 		return stored, nil
 	}
 	return &replaced, nil
+}
+
+// nameInPackage returns the path of a file within the chart that was asked for, if that chart is packaged and the path leads into it.
+func (r *rendering) nameInPackage(stored *load.Chart, file string) (string, bool) {
+	return repo.Relative(stored.Location, r.abs(file)), stored.Path == "" && repo.Contains(stored.Location, r.abs(file))
+}
+
+// readValuesFile reads a file on disk, or one inside the packaged chart. found is false for one that may be missing, and is.
+func (r *rendering) readValuesFile(stored *load.Chart, file string) (documents []yamlfile.Document, found bool, err error) {
+	name, isPackaged := r.nameInPackage(stored, file)
+	data, exists := stored.Files[name]
+	switch {
+	case !isPackaged:
+		r.log.Files = append(r.log.Files, r.Tree.Rel(r.abs(file)))
+		documents, err = r.Tree.Parse(r.abs(file))
+	case name == "values.yaml":
+		documents = stored.Values
+	case exists:
+		documents, err = yamlfile.Parse(stored.Dir+"/"+name, data, r.Tree.Limits)
+	case r.SkipMissingFiles:
+		return nil, false, nil
+	default:
+		err = &yamlfile.Error{Span: r.At, Cause: "the chart has no values file " + name}
+	}
+	return documents, true, err
 }

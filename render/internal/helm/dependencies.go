@@ -44,7 +44,7 @@ func (r *rendering) loadRoot(location string) (stored *load.Chart, err error) {
 	if err != nil || r.DefaultsFiles == nil {
 		return stored, err
 	}
-	return r.withDefaultsFiles(stored, location)
+	return r.withDefaultsFiles(stored)
 }
 
 // addSubcharts fills in a chart's dependencies. above are the directories of the charts that led to it.

@@ -134,8 +134,7 @@ func (r *rendering) coalesceValues() error {
 			layers = append(layers, values.Layer{Node: given.Node, Tracer: given.Tracer})
 			continue
 		}
-		r.log.Files = append(r.log.Files, r.Tree.Rel(r.abs(given.File)))
-		documents, err := r.Tree.Parse(r.abs(given.File))
+		documents, _, err := r.readValuesFile(r.root.Chart, given.File)
 		if err != nil {
 			return err
 		}
@@ -144,7 +143,7 @@ func (r *rendering) coalesceValues() error {
 			documents = documents[:1]
 		}
 		for _, document := range documents {
-			layers = append(layers, values.FileLayer(document))
+			layers = append(layers, values.FileLayer(document).ReadOnly(r.sources.requestedAt(document.File())))
 		}
 	}
 	var err error
@@ -158,9 +157,7 @@ func (r *rendering) dropFurtherDefaults() {
 		if len(c.Values) < 2 || c == r.root && r.DefaultsFiles != nil {
 			continue
 		}
-		if c.RequestedAt.File == "" {
-			r.noteFurtherDocument(c.Values[1])
-		}
+		r.noteFurtherDocument(c.Values[1])
 		stored := *c.Chart // other units may share it
 		stored.Values = stored.Values[:1]
 		c.Chart = &stored
@@ -196,7 +193,7 @@ func (r *rendering) noteFurtherDocument(document yamlfile.Document) {
 	if r.HelmVersion == 3 {
 		message = "Helm 3 reads only the first document of a values file; join them into one"
 	}
-	if !r.isHelm4() {
+	if !r.isHelm4() && r.sources.requestedAt(document.File()).File == "" {
 		r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.UnusedValue, Message: message, At: document.Locate()})
 	}
 }

@@ -36,9 +36,9 @@ type Request struct {
 	// SkipSchemaValidation passes over the charts' values schemas.
 	SkipSchemaValidation bool
 	// DefaultsFiles, unless it is nil, lists the files that take the place of the chart's own values.yaml.
-	// One may lie inside a packaged chart. SkipMissingDefaults passes over those that the package lacks.
-	DefaultsFiles       []string
-	SkipMissingDefaults bool
+	DefaultsFiles []string
+	// A file of Values or DefaultsFiles may lie inside a packaged chart. SkipMissingFiles passes over those that the package lacks.
+	SkipMissingFiles bool
 	// Shared keeps the chart in memory, read and parsed, for further requests with the same Index.
 	Shared bool
 

@@ -114,7 +114,7 @@ func (r *rendering) renderWithHelm() (objects []any, err error) {
 	if r.DefaultsFiles != nil {
 		root.Values = map[string]any{}
 		for _, file := range r.DefaultsFiles {
-			root.Values, err = r.layOverWithHelm(root.Values, Values{File: file})
+			root.Values, err = r.layOverWithHelm(root, root.Values, Values{File: file})
 			if err != nil {
 				return nil, err
 			}
@@ -126,7 +126,7 @@ func (r *rendering) renderWithHelm() (objects []any, err error) {
 		KubeVersion: ours.KubeVersion.Version, APIVersions: ours.APIVersions, HelmVersion: ours.HelmVersion.Version,
 	}
 	for _, layer := range r.Values {
-		release.Values, err = r.layOverWithHelm(release.Values, layer)
+		release.Values, err = r.layOverWithHelm(root, release.Values, layer)
 		if err != nil {
 			return nil, err
 		}
@@ -138,13 +138,18 @@ func (r *rendering) renderWithHelm() (objects []any, err error) {
 }
 
 // layOverWithHelm returns lower with one layer of values laid over it, as Helm reads that layer.
-func (r *rendering) layOverWithHelm(lower map[string]any, layer Values) (_ map[string]any, err error) {
+func (r *rendering) layOverWithHelm(root *chart.Chart, lower map[string]any, layer Values) (_ map[string]any, err error) {
 	var text []byte
+	name, isPackaged := r.nameInPackage(r.root.Chart, layer.File)
 	switch {
 	case layer.Assignment != nil:
 		return lower, layer.Assignment.ApplyTo(lower)
 	case layer.Node != nil:
 		text = yamlfile.AppendJSON(nil, layer.Node)
+	case isPackaged:
+		if i := slices.IndexFunc(root.Raw, func(file *chart.File) bool { return file.Name == name }); i >= 0 {
+			text = root.Raw[i].Data
+		}
 	default:
 		text, err = r.Tree.ReadFile(r.abs(layer.File))
 	}
