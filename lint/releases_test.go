@@ -84,6 +84,10 @@ func TestHookOrder(t *testing.T) {
 		return annotated("batch/v1", "Job", "migrate", annotations, pods("name: token"))
 	}
 	web := annotated("apps/v1", "Deployment", "web", "", pods("name: token"))
+	beforeItsCRD := []string{
+		annotated("example.com/v1", "Cache", "c", pre, ""),
+		annotated("apiextensions.k8s.io/v1", "CustomResourceDefinition", "d", "", "spec: {group: example.com, names: {kind: Cache}}"),
+	}
 	secret := func(annotations string) string { return annotated("v1", "Secret", "token", annotations, "") }
 	for _, test := range []struct {
 		name    string
@@ -112,9 +116,8 @@ func TestHookOrder(t *testing.T) {
 		{"a Secret from a controller", manifest.ArgoCD,
 			[]string{job(wave + "'-1'"), annotated("external-secrets.io/v1", "ExternalSecret", "e", "", "spec: {target: {name: token}}")},
 			"needs Secret/token, from ExternalSecret/e,"},
-		{"a resource before its CRD", manifest.ArgoCD, []string{annotated("example.com/v1", "Cache", "c", wave+"'-1'", ""),
-			annotated("apiextensions.k8s.io/v1", "CustomResourceDefinition", "d", "", "spec: {group: example.com, names: {kind: Cache}}")},
-			"needs CustomResourceDefinition/Cache.example.com,"},
+		{"a resource before its CRD", manifest.Helmfile, beforeItsCRD, "needs CustomResourceDefinition/Cache.example.com,"},
+		{"the same under Argo CD, which moves the CRD ahead", manifest.ArgoCD, beforeItsCRD, ""},
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			got := releaseFindings(t, opts, unit(t, "a", manifest.Chart, test.tool, test.objects...))

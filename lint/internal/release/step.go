@@ -141,7 +141,8 @@ func (argoSchedule) stepOf(object *manifest.Object) (step, bool) {
 
 func (argoSchedule) blocks(user, needed scheduled) bool {
 	order := cmp.Or(cmp.Compare(user.phase, needed.phase), cmp.Compare(user.weight, needed.weight))
-	return order < 0 && (user.Kind == "Job" || runsUntilReady(user.Kind) || holdsOthers(needed.Kind))
+	// The engine moves a Namespace or a CRD ahead of the first object that needs it.
+	return order < 0 && (user.Kind == "Job" || runsUntilReady(user.Kind)) && !holdsOthers(needed.Kind)
 }
 
 func (argoSchedule) describe(s step) string {
