@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/speclint/speclint/internal/atomicfile"
 	"github.com/speclint/speclint/lint/internal/baseline"
@@ -19,7 +18,7 @@ type Baseline struct {
 
 // ReadBaseline reads a file that WriteBaseline made.
 func ReadBaseline(path string) (*Baseline, error) {
-	text, err := os.ReadFile(path)
+	text, err := baseline.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%s: %w; make the baseline with --write-baseline", path, fs.ErrNotExist)
 	} else if err != nil {
@@ -41,7 +40,11 @@ func ReadBaseline(path string) (*Baseline, error) {
 // WriteBaseline records what Lint found, including what Options.Baseline and Options.Since kept out of its report.
 // The file is replaced whole or not at all, and one that is not a baseline is left alone.
 func WriteBaseline(path string, report *Report) error {
-	if old, err := os.ReadFile(path); err == nil && len(old) > 0 {
+	old, err := baseline.ReadFile(path)
+	if errors.Is(err, baseline.ErrTooLarge) {
+		return err
+	}
+	if err == nil && len(old) > 0 {
 		if _, err := baseline.Decode(path, old); err != nil {
 			return fmt.Errorf("%s exists and is not a baseline that this speclint reads; remove it, or name another file", path)
 		}

@@ -7,12 +7,39 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"slices"
 
 	"github.com/speclint/speclint/lint/finding"
 )
 
 const version = 1
+
+// maxBytes bounds a baseline, which is read whole. It has room for about half a million findings.
+const maxBytes = 128 << 20
+
+// ErrTooLarge is the cause for a baseline past the limit.
+var ErrTooLarge = errors.New("a baseline may have at most 128 MiB")
+
+// ReadFile returns the text of a baseline. It refuses one past the limit without reading it.
+func ReadFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	tooLarge := fmt.Errorf("%s: %w", path, ErrTooLarge)
+	if info, err := file.Stat(); err == nil && info.Size() > maxBytes {
+		return nil, tooLarge
+	}
+	// A pipe or a device has no size to go by.
+	text, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if len(text) > maxBytes {
+		return nil, tooLarge
+	}
+	return text, err
+}
 
 // An Entry is one known finding. Only its fingerprint, severity and counts are matched; the rest is for whoever reads the file.
 type Entry struct {
@@ -43,7 +70,11 @@ func Encode(entries []Entry) ([]byte, error) {
 		}
 		text = fmt.Appendf(text, "\n    %s", line)
 	}
-	return append(text, "\n  ]\n}\n"...), nil
+	text = append(text, "\n  ]\n}\n"...)
+	if len(text) > maxBytes {
+		return nil, fmt.Errorf("%w; turn off the rules that most findings are of", ErrTooLarge)
+	}
+	return text, nil
 }
 
 // Decode reads the text of a baseline. Its errors start with name.
