@@ -40,6 +40,9 @@ func (e *entry) forIgnores() ignore.Finding {
 	if object := e.fault.Object; object != nil {
 		f.Paths, f.Owners = append(f.Paths, object.File), append(f.Owners, object)
 	}
+	if causes := e.fault.Causes; len(causes) > 0 && causes[0].Object != nil && e.fault.simulated == nil {
+		f.Container = ignore.ContainerAt(causes[0].Object, causes[0].Path)
+	}
 	// A finding on a PodDisruptionBudget can be silenced on its workload too.
 	if simulated := e.fault.simulated; simulated != nil && simulated.Workload != nil {
 		f.Owners = slices.Compact(append(f.Owners, simulated.Workload.Object))

@@ -179,3 +179,25 @@ func TestSourceThatCannotBeReadIsListed(t *testing.T) {
 		t.Errorf("got %v", skipped)
 	}
 }
+
+func TestIgnoreNamesAContainer(t *testing.T) {
+	const pod = `-- app.yaml --
+apiVersion: v1
+kind: Pod
+metadata: {name: web}
+spec:
+  initContainers: [{name: setup, image: "setup:latest"}]
+  containers: [{name: app, image: "app:latest"}]
+`
+	const inApp = "warning mutable-image app.yaml:6"
+	opts := only("mutable-image=warning", "unused-ignore")
+	r := newRepo(t, pod)
+	opts.Ignores = []lint.Ignore{{Rules: []string{"mutable-image"}, Container: "set*"}}
+	expect(t, r.lint(opts), inApp)
+
+	opts.Ignores = nil
+	r.replace("app.yaml", "{name: web}", "{name: web, annotations: {ignore-container.speclint/setup: mutable-image built here}}")
+	expect(t, r.lint(opts), inApp)
+	r.replace("app.yaml", "speclint/setup", "speclint/other")
+	expect(t, r.lint(opts), "warning unused-ignore app.yaml:3", "warning mutable-image app.yaml:5", inApp)
+}

@@ -83,6 +83,8 @@ type Ignore struct {
 	Path string
 	// Kind, Namespace, Name and Target are globs.
 	Kind, Namespace, Name, Target string
+	// Container is a glob for the name of the container that a finding is about.
+	Container string
 	// At is where the ignore is written, to report it if it matches nothing.
 	At manifest.Span
 }

@@ -1,6 +1,7 @@
 package ignore
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/speclint/speclint/internal/yamlfile"
@@ -9,6 +10,7 @@ import (
 
 const (
 	annotationKey       = "speclint/ignore"
+	containerKeyPrefix  = "ignore-container.speclint/"
 	kubeLinterKeyPrefix = "ignore-check.kube-linter.io/"
 	kubeLinterAllKey    = "kube-linter.io/ignore-all"
 )
@@ -20,6 +22,8 @@ const AllChecks = ""
 type Annotation struct {
 	// Rules are those of a speclint/ignore annotation.
 	Rules []string
+	// Container, if set, limits the annotation to the findings in the container of that name.
+	Container string
 	// KubeLinter marks one of kube-linter's annotations, which names Check in place of Rules.
 	KubeLinter bool
 	Check      string
@@ -39,6 +43,8 @@ func Annotations(object *manifest.Object) []Annotation {
 			key := keyNode.Value
 			if key == annotationKey {
 				found = append(found, Annotation{Rules: annotationRules(value.Value), Path: path.Field(key)})
+			} else if name, ok := strings.CutPrefix(key, containerKeyPrefix); ok && name != "" {
+				found = append(found, Annotation{Rules: annotationRules(value.Value), Container: name, Path: path.Field(key)})
 			} else if check, ok := strings.CutPrefix(key, kubeLinterKeyPrefix); ok && check != AllChecks {
 				found = append(found, Annotation{KubeLinter: true, Check: check, Path: path.Field(key)})
 			} else if key == kubeLinterAllKey {
@@ -56,4 +62,14 @@ func annotationRules(value string) []string {
 		rules = append(rules, ruleList(strings.Fields(directive))...)
 	}
 	return rules
+}
+
+// ContainerAt returns the name of the container that a field of an object lies in, or "".
+func ContainerAt(object *manifest.Object, field manifest.Path) string {
+	for i := range max(0, len(field)-1) {
+		if slices.Contains([]string{"containers", "initContainers", "ephemeralContainers"}, field[i]) {
+			return yamlfile.String(object.Lookup(field[:i+2]...), "name")
+		}
+	}
+	return ""
 }

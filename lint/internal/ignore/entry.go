@@ -19,6 +19,7 @@ type Entry struct {
 	Rules                         []string
 	Path                          string
 	Kind, Namespace, Name, Target string
+	Container                     string
 	At                            manifest.Span
 }
 
@@ -28,7 +29,7 @@ func (e Entry) validate(rules *catalog.Catalog) error {
 			return rules.UnknownRule(rule)
 		}
 	}
-	globs := []string{e.Path, e.Kind, e.Namespace, e.Name, e.Target}
+	globs := []string{e.Path, e.Kind, e.Namespace, e.Name, e.Target, e.Container}
 	for _, glob := range globs {
 		if !doublestar.ValidatePattern(glob) {
 			return fmt.Errorf("the ignore's pattern %q is not a valid glob", glob)
@@ -45,6 +46,9 @@ func (e Entry) names(rule string) bool { return len(e.Rules) == 0 || slices.Cont
 func (e Entry) covers(f Finding, prefix string) bool {
 	fitsTarget := func(name string) bool { return matches(e.Target, name) }
 	if !e.names(f.Rule) || !fitsTarget(f.Target) && !slices.ContainsFunc(f.TargetAliases, fitsTarget) || !e.coversObject(f.Object) {
+		return false
+	}
+	if e.Container != "" && (f.Container == "" || !matches(e.Container, f.Container)) {
 		return false
 	}
 	glob := path.Clean(e.Path)

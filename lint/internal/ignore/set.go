@@ -19,6 +19,8 @@ type Finding struct {
 	TargetAliases []string
 	// Object names the object that the finding is about, if there is one.
 	Object *finding.Object
+	// Container names the container that the finding is about, if it is about one.
+	Container string
 	// Paths are the finding's file, its object's file and its units, any of which an entry's Path may match.
 	Paths []string
 	// Spans are all the places that have a part in the finding.
@@ -127,7 +129,7 @@ func (s *Set) byAnnotation(f Finding) bool {
 		for _, annotation := range Annotations(object) {
 			if annotation.KubeLinter {
 				silenced = silenced || s.standsFor(f.Rule, annotation.Check)
-			} else if slices.Contains(annotation.Rules, f.Rule) {
+			} else if slices.Contains(annotation.Rules, f.Rule) && (annotation.Container == "" || annotation.Container == f.Container) {
 				silenced = true
 				s.used[use{at: object.Locate(annotation.Path).Span, rule: f.Rule}] = true
 			}
