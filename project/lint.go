@@ -96,6 +96,9 @@ func (l *linter) lint(ctx context.Context) (*LintResult, error) {
 	}
 	opts.Ignores, opts.Strict = p.config.Ignores(p.files.prefix()), p.config.Strict
 	opts.NoFixes, opts.Detail = l.opts.NoFixes, l.opts.Detail
+	if err := p.addCRDs(ctx, &opts); err != nil {
+		return nil, err
+	}
 	result.Report, err = lint.Lint(ctx, rendered.Units, opts)
 	if err != nil {
 		return nil, err

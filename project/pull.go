@@ -84,6 +84,8 @@ func (p *Project) remoteNeeds(ctx context.Context, since string) (remoteNeeds, e
 		return needs, err
 	}
 	needs.add(now)
+	needs.remotes = append(needs.remotes, p.remoteCRDs()...)
+	needs.add(&Rendered{Skipped: p.unpulledCRDs()})
 	if l.comparison != nil {
 		needs.add(l.comparison.before)
 		needs.warnings = l.comparison.warnings

@@ -33,7 +33,7 @@ func (c *Config) index(list string, n int) string {
 
 func (c *Config) checkIgnores() error {
 	for i, ignore := range c.Ignore {
-		if len(ignore.Rules) == 0 && ignore.Path+ignore.Kind+ignore.Namespace+ignore.Name+ignore.Target == "" {
+		if len(ignore.Rules) == 0 && ignore.Path+ignore.Kind+ignore.Namespace+ignore.Name+ignore.Container+ignore.Target == "" {
 			const cause = "this entry would ignore every finding; give it rules, a path, a kind, a namespace, a name or a target"
 			return c.fault(cause, "ignore", c.index("ignore", i))
 		}

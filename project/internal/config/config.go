@@ -24,6 +24,7 @@ type Config struct {
 	ChartDirs Paths    `json:"chart-dirs" doc:"Directories of pulled charts, for dependencies that the repository does not hold."`
 	CIValues  bool     `json:"ci-values" doc:"Also lint each chart with each of its ci/*-values.yaml files."`
 	Targets   []Target `json:"targets" doc:"Clusters: the inventory of each environment, or the units that are checked together on it."`
+	CRDs      Paths    `json:"crds" doc:"Files, directories and URLs of CRDs, beside those in the repository and the inventory."`
 	Kinds     []Kind   `json:"kinds" doc:"Custom resources to check as workloads."`
 
 	HelmVersion int `json:"helm-version" doc:"The Helm that installs the charts: 3 or 4. By default, a chart may render with either."`
@@ -90,6 +91,7 @@ type Ignore struct {
 	Kind      string  `json:"kind" doc:"A pattern for the object's kind."`
 	Namespace string  `json:"namespace" doc:"A pattern for the object's namespace."`
 	Name      string  `json:"name" doc:"A pattern for the object's name."`
+	Container string  `json:"container" doc:"A pattern for the name of the container that the finding is about."`
 	Target    string  `json:"target" doc:"A pattern for the name of the target or the environment."`
 	Reason    string  `json:"reason" doc:"Why, for the next reader."`
 }

@@ -86,6 +86,9 @@ func (l Limits) reading(file Size) manifest.Limits {
 	}
 }
 
+// ReadingLimits returns the limits on one source file.
+func (c *Config) ReadingLimits() manifest.Limits { return c.Limits.reading(c.Limits.FileSize) }
+
 // FileLimit returns the size of the largest source file that may be read.
 func (c *Config) FileLimit() int64 {
 	return yamlfile.Limits{FileBytes: int64(c.Limits.FileSize)}.OrDefaults().FileBytes
@@ -106,11 +109,11 @@ func (c *Config) MappedKinds() []lint.CustomKind {
 
 // Inputs returns the files and directories that affect every finding, and are not themselves linted.
 func (c *Config) Inputs() []string {
-	paths := slices.Concat([]string{c.File, c.Baseline}, c.Inventory, c.Policies, c.Data)
+	paths := slices.Concat([]string{c.File, c.Baseline}, c.Inventory, c.Policies, c.Data, c.CRDs)
 	for _, target := range c.Targets {
 		paths = append(paths, target.Inventory...)
 	}
-	return slices.DeleteFunc(paths, func(path string) bool { return path == "" || path == "-" })
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" || path == "-" || IsURL(path) })
 }
 
 // Ignores returns the file's ignores. prefix is the path from the repository's root to the working directory.
@@ -124,7 +127,7 @@ func (c *Config) Ignores(prefix string) []lint.Ignore {
 	for i, entry := range c.Ignore {
 		ignores[i] = lint.Ignore{
 			Rules: entry.Rules, Kind: entry.Kind, Namespace: entry.Namespace, Name: entry.Name, Target: entry.Target,
-			At: c.document.Locate("ignore", c.index("ignore", i)),
+			Container: entry.Container, At: c.document.Locate("ignore", c.index("ignore", i)),
 		}
 		if entry.Path != "" {
 			ignores[i].Path = path.Join(home, entry.Path)

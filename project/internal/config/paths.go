@@ -4,7 +4,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
@@ -30,6 +32,11 @@ func (c *Config) eachPath(visit func(path *string, key []string)) {
 	list(c.ChartDirs, "chart-dirs")
 	list(c.Policies, "policies")
 	list(c.Data, "data")
+	for i, source := range c.CRDs {
+		if !IsURL(source) {
+			visit(&c.CRDs[i], []string{"crds", strconv.Itoa(i)})
+		}
+	}
 	if c.Baseline != "" {
 		visit(&c.Baseline, []string{"baseline"})
 	}
@@ -61,7 +68,20 @@ func (c *Config) Require(dir string, paths ...string) error {
 	return nil
 }
 
+// Origin returns where the file names one of its paths, or a URL under crds.
+func (c *Config) Origin(path string) yamlfile.Span {
+	if i := slices.Index(c.CRDs, path); i >= 0 && IsURL(path) {
+		return c.document.Locate("crds", c.index("crds", i))
+	}
+	return c.origins[path]
+}
+
 // Blame returns an error about one of the file's paths, with the line that names it.
 func (c *Config) Blame(path, cause string) error {
-	return &yamlfile.Error{Span: c.origins[path], Cause: cause}
+	return &yamlfile.Error{Span: c.Origin(path), Cause: cause}
+}
+
+// IsURL reports whether an entry of crds is to be pulled, and is no path.
+func IsURL(source string) bool {
+	return strings.HasPrefix(source, "https://") || strings.HasPrefix(source, "http://")
 }
