@@ -31,6 +31,8 @@ type result struct {
 	entries      []*entry
 	// updates has the earlier revision's object for each object that would be sent as an update.
 	updates upgrade.Pairs
+	// definitions are the CRDs that apply to the job. They are nil if it has no objects.
+	definitions *custom.Definitions
 	// gaps are the custom resources and definitions that were not validated.
 	gaps []*custom.Gap
 	// crashed marks a job that was cut short, so that the lack of a finding says nothing.
@@ -138,6 +140,7 @@ func checkerWanted(engine *policy.Engine) (admits, simulates bool) {
 
 func (r *result) policyInput(w checker.Input, run *checker.Result) policy.Input {
 	input := policy.Input{Objects: w.Objects, Namespace: w.DefaultNamespace(), Cluster: w.Cluster, Incomplete: r.incomplete()}
+	input.Previous, input.Definitions = r.updates, r.definitions
 	if run != nil {
 		input.Cluster, input.Outcomes = run.Cluster, run.Outcomes
 	}

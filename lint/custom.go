@@ -3,7 +3,6 @@ package lint
 import (
 	"context"
 
-	"github.com/speclint/speclint/internal/crd"
 	"github.com/speclint/speclint/internal/parallel"
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/fault"
@@ -15,25 +14,18 @@ import (
 func newCRDRegistry(jobs []*job, opts Options) *custom.Registry {
 	sources := custom.Sources{Configured: opts.CRDs, Elsewhere: opts.FindCRDs}
 	for _, j := range jobs {
-		for _, object := range j.input.Objects {
-			if object.Kind == crd.Kind {
-				sources.Linted = append(sources.Linted, object)
-			}
-		}
+		sources.Units = append(sources.Units, j.units...)
 	}
 	return custom.NewRegistry(sources)
 }
 
-// definitions returns the CustomResourceDefinitions that apply to the objects of an input.
-func (l *linter) definitions(input checker.Input) *custom.Definitions {
-	if input.Cluster == nil {
-		return l.crds.On(input.Objects, nil)
-	}
-	return l.crds.On(input.Objects, input.Cluster.Admission)
-}
-
-// addCustomResources validates a job's custom resources and definitions.
+// addCustomResources finds the definitions that apply to a job, and validates its custom resources and definitions.
 func (l *linter) addCustomResources(ctx context.Context, r *result) {
+	var inventory []*manifest.Object
+	if r.input.Cluster != nil {
+		inventory = r.input.Cluster.Admission
+	}
+	r.definitions = l.crds.On(r.input.Objects, inventory)
 	var faults []fault.Fault
 	faults, r.gaps = l.checkCustomResources(ctx, r, r.input)
 	for _, f := range faults {
@@ -51,12 +43,14 @@ func (l *linter) checkCustomResources(ctx context.Context, r *result, input chec
 	for i, object := range input.Objects {
 		if custom.Applies(object) {
 			changed := l.Since != nil && len(l.Since.Lines[object.File]) > 0
-			requests = append(requests,
-				custom.Request{Object: object, Namespace: input.Namespaces[i], Previous: r.updates[object], Changed: changed})
+			requests = append(requests, custom.Request{
+				Object: object, Namespace: input.Namespaces[i], Previous: r.updates[object], Changed: changed,
+				Unit: r.unitOf[object],
+			})
 		}
 	}
-	definitions := l.definitions(input)
-	for _, checked := range parallel.Map(requests, func(request custom.Request) custom.Result { return definitions.Check(ctx, request) }) {
+	for _, checked := range parallel.Map(requests,
+		func(request custom.Request) custom.Result { return r.definitions.Check(ctx, request) }) {
 		faults = append(faults, checked.Faults...)
 		if checked.Gap != nil {
 			gaps = append(gaps, checked.Gap)

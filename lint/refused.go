@@ -13,7 +13,7 @@ func refusalOf(rule string) string {
 		return "the API server refuses it"
 	case fault.ImmutableField:
 		return "the API server refuses the update"
-	case "admission-denied":
+	case fault.AdmissionDenied:
 		return "an admission policy refuses it"
 	}
 	return ""

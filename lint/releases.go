@@ -11,9 +11,9 @@ import (
 
 // addReleaseFaults checks how the job's releases are put together.
 func (l *linter) addReleaseFaults(r *result) {
-	definitions, installedIn := l.definitions(r.input), r.input.DefaultNamespace()
+	installedIn := r.input.DefaultNamespace()
 	in := release.Input{Units: r.units, Deployed: r.together, Namespace: func(object *manifest.Object) string {
-		if _, namespaced, known := definitions.Resource(object); known && !namespaced || policy.TypeOf(object).ClusterScoped() {
+		if _, namespaced, known := r.definitions.Resource(object); known && !namespaced || policy.TypeOf(object).ClusterScoped() {
 			return ""
 		}
 		return cmp.Or(object.Namespace, installedIn(object))

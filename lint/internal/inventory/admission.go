@@ -8,23 +8,10 @@ import (
 
 	"github.com/speclint/speclint/internal/crd"
 	"github.com/speclint/speclint/internal/yamlfile"
+	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
 	"github.com/speclint/speclint/render/manifest"
 )
-
-// definitionOrPolicy reports whether an object decides what the API server accepts: a CustomResourceDefinition, an
-// admission policy, or a binding or exception of one.
-func definitionOrPolicy(group, kind string) bool {
-	switch group {
-	case "apiextensions.k8s.io":
-		return kind == crd.Kind
-	case "admissionregistration.k8s.io":
-		return strings.Contains(kind, "AdmissionPolicy")
-	case "policies.kyverno.io", "kyverno.io":
-		return strings.HasSuffix(kind, "Policy") || kind == "PolicyException"
-	}
-	return false
-}
 
 // A wholeObject is an object that is kept with all its fields, as text that holds on to nothing of its piece.
 type wholeObject struct {
@@ -105,7 +92,8 @@ func (b *builder) addParams() error {
 // readOther reads an object of a kind that has no bearing on placement.
 func readOther(o source.Object, kind, version string) (step, error) {
 	group := source.GroupOf(version)
-	if definitionOrPolicy(group, kind) || version == "v1" && kind == "ConfigMap" {
+	isDefinition := group == "apiextensions.k8s.io" && kind == crd.Kind
+	if isDefinition || cluster.IsAdmissionPolicy(version, kind) || version == "v1" && kind == "ConfigMap" {
 		return readAdmission(o, kind)
 	}
 	ignore, err := unknownKind(o, kind, version)

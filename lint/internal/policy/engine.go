@@ -7,7 +7,10 @@ package policy
 import (
 	"cmp"
 	"context"
+	"errors"
+	"runtime"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/speclint/speclint/lint/internal/catalog"
@@ -32,6 +35,8 @@ type Engine struct {
 	languages []Language
 	timeout   time.Duration
 	faults    []fault.Fault
+	// stopped has a *memoryError, by ID, for each rule that has been stopped for the memory that it took.
+	stopped sync.Map
 }
 
 // ReadsVerdicts reports whether any rule may look at Input.Outcomes.
@@ -49,12 +54,11 @@ func (e *Engine) MayNeedInventory(id string) bool {
 func (e *Engine) Faults() []fault.Fault { return e.faults }
 
 // Check runs the rules that are on, and returns their faults in the order of the objects. A policy that fails or runs
-// out of time is a fault too; the error is ctx's.
+// out of time or memory is a fault too; the error is ctx's.
 func (e *Engine) Check(ctx context.Context, in Input) ([]fault.Fault, error) {
 	limited, release := context.WithTimeout(ctx, e.timeout)
 	defer release()
-	u := NewUnit(limited, in)
-	faults, err := Abandonable(limited, func() ([]fault.Fault, error) { return e.checkUnit(u) })
+	u, faults, err := e.checkWithinMemory(limited, in)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -65,6 +69,23 @@ func (e *Engine) Check(ctx context.Context, in Input) ([]fault.Fault, error) {
 		return nil, nil
 	}
 	return withoutRepeatedFailures(faults), err
+}
+
+// checkWithinMemory checks a unit. If a rule takes too much memory, it starts again with that rule stopped for good.
+func (e *Engine) checkWithinMemory(ctx context.Context, in Input) (*Unit, []fault.Fault, error) {
+	for {
+		attempt, stop := context.WithCancelCause(ctx)
+		u := NewUnit(attempt, in)
+		u.memory, u.stopped = &memoryWatch{stop: stop}, &e.stopped
+		faults, err := Abandonable(attempt, func() ([]fault.Fault, error) { return e.checkUnit(u) })
+		stop(nil)
+		overdrawn, ok := errors.AsType[*memoryError](context.Cause(attempt))
+		if !ok {
+			return u, faults, err
+		}
+		e.stopped.Store(overdrawn.rule, overdrawn)
+		runtime.GC() // so that the next attempt is not measured against what this one left
+	}
 }
 
 func (e *Engine) checkUnit(u *Unit) ([]fault.Fault, error) {

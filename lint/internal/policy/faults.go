@@ -21,7 +21,9 @@ var WholeObject = manifest.Path{"kind"}
 
 // NamesField reports whether a fault is about one field. If not, only its message tells it from the rule's other faults.
 func NamesField(f fault.Fault) bool {
-	if len(f.Causes) == 0 || f.Causes[0].Object == nil || strings.HasPrefix(f.Rule, GatekeeperPrefix) {
+	// These rules give only a message. The field that is shown for it is a guess, and no part of the fault's identity.
+	guessed := strings.HasPrefix(f.Rule, GatekeeperPrefix) || strings.HasPrefix(f.Rule, ConftestPrefix) || f.Rule == fault.AdmissionDenied
+	if len(f.Causes) == 0 || f.Causes[0].Object == nil || guessed {
 		return false
 	}
 	return len(f.Causes[0].Path) > 0 && !slices.Equal(f.Causes[0].Path, WholeObject)
@@ -38,11 +40,11 @@ func failure(r *catalog.Rule, object *manifest.Object, err error) fault.Fault {
 	return f
 }
 
-// withoutRepeatedFailures keeps one report of a rule that fails in the same way on many objects.
+// withoutRepeatedFailures keeps one report of a rule that fails, or cannot be run, in the same way on many objects.
 func withoutRepeatedFailures(faults []fault.Fault) []fault.Fault {
 	seen := map[string]bool{}
 	return slices.DeleteFunc(faults, func(f fault.Fault) bool {
-		if f.Rule != fault.PolicyFailed {
+		if f.Rule != fault.PolicyFailed && f.Rule != fault.PolicyNotRun {
 			return false
 		}
 		repeated := seen[f.Message]

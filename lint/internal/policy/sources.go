@@ -3,10 +3,13 @@ package policy
 import (
 	"context"
 	"fmt"
-	"slices"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/speclint/speclint/internal/yamlfile"
+	"github.com/speclint/speclint/lint/internal/cluster"
+	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -22,8 +25,8 @@ type Sources struct {
 	Rego, RegoTests []File
 	// Gatekeeper has the templates and the constraints.
 	Gatekeeper []yamlfile.Document
-	// Foreign are the policies of engines that speclint does not have.
-	Foreign []yamlfile.Document
+	// Admission has the objects for which cluster.IsAdmissionPolicy is true.
+	Admission []*manifest.Object
 	// Samples has the YAML and JSON files that lie beside the policies, by name.
 	Samples map[string][]byte
 }
@@ -55,7 +58,8 @@ func (r reader) sources(ctx context.Context, paths []string) (*Sources, error) {
 			empty = empty && !isPolicy[f.Name]
 		}
 		if empty {
-			return nil, fmt.Errorf("%s: there is no policy here: no .rego file, and no Gatekeeper template or constraint", p)
+			return nil,
+				fmt.Errorf("%s: there is no policy here: no .rego file, and no admission policy, Gatekeeper template or constraint", p)
 		}
 	}
 	return found, nil
@@ -74,34 +78,52 @@ func (s *Sources) add(f File, limits yamlfile.Limits) (bool, error) {
 	source := yamlfile.Text(f.Data)
 	// Policies are kept beside their samples and data, which are parsed only if a policy asks for them.
 	s.Samples[f.Name] = f.Data
-	if !strings.Contains(source, TemplateGroup) && !strings.Contains(source, ConstraintGroup) {
-		if strings.Contains(source, "kyverno.io/") || strings.Contains(source, "AdmissionPolicy") {
-			documents, _ := yamlfile.Parse(f.Name, f.Data, limits) // a sample may be broken on purpose
-			for _, document := range documents {
-				s.addObject(document)
-			}
+	before := len(s.Gatekeeper) + len(s.Admission)
+	if strings.Contains(source, "kyverno.io/") || strings.Contains(source, "AdmissionPolicy") {
+		if err := s.addAdmissionPolicies(f.Name, source, limits); err != nil {
+			return false, err
 		}
-		return false, nil
 	}
-	documents, err := yamlfile.Parse(f.Name, f.Data, limits)
-	before := len(s.Gatekeeper)
-	for _, document := range documents {
-		s.addObject(document)
+	if strings.Contains(source, TemplateGroup) || strings.Contains(source, ConstraintGroup) {
+		documents, err := yamlfile.Parse(f.Name, f.Data, limits)
+		if err != nil {
+			return false, err
+		}
+		for _, document := range documents {
+			s.addGatekeeper(document)
+		}
 	}
-	return len(s.Gatekeeper) > before, err
+	return len(s.Gatekeeper)+len(s.Admission) > before, nil
 }
 
-var foreignGroups = []string{"kyverno.io", "policies.kyverno.io", "admissionregistration.k8s.io"}
+// declaresPolicy matches the line that gives an admission policy its kind.
+var declaresPolicy = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\W{0,3}kind\W+(Namespaced)?Validating(Admission)?Policy`)
+})
 
-func (s *Sources) addObject(d yamlfile.Document) {
+func (s *Sources) addAdmissionPolicies(name, source string, limits yamlfile.Limits) error {
+	objects, problems := manifest.Read(name, source, limits)
+	for _, problem := range problems {
+		// A sample may be broken on purpose, but a policy that is lost would pass everything.
+		if problem.Rule == manifest.RenderFailed && declaresPolicy().MatchString(source) {
+			return fault.ErrorAt(problem.At, "%s", problem.Message)
+		}
+	}
+	for _, object := range objects {
+		if cluster.IsAdmissionPolicy(object.APIVersion, object.Kind) {
+			s.Admission = append(s.Admission, object)
+		}
+	}
+	return nil
+}
+
+func (s *Sources) addGatekeeper(d yamlfile.Document) {
 	if group := GroupOf(d); group == TemplateGroup || group == ConstraintGroup {
 		s.Gatekeeper = append(s.Gatekeeper, d)
-	} else if slices.Contains(foreignGroups, group) && strings.HasSuffix(yamlfile.String(d.Root, "kind"), "Policy") {
-		s.Foreign = append(s.Foreign, d)
 	}
 	if strings.HasSuffix(yamlfile.String(d.Root, "kind"), "List") {
 		for i := range yamlfile.Items(yamlfile.Lookup(d.Root, "items")) {
-			s.addObject(d.At(manifest.Path{"items"}.Index(i)...))
+			s.addGatekeeper(d.At(manifest.Path{"items"}.Index(i)...))
 		}
 	}
 }

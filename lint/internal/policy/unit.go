@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"sync"
 
 	"github.com/speclint/speclint/internal/parallel"
 	"github.com/speclint/speclint/lint/internal/catalog"
@@ -27,6 +28,18 @@ type Input struct {
 	// Cluster is nil, or assumed, when there is no inventory.
 	Cluster  *cluster.Cluster
 	Outcomes []scenario.Outcome
+	// Previous has, for each object that is sent as an update, the object that it updates.
+	Previous map[*manifest.Object]*manifest.Object
+	// Definitions, if set, knows the custom resources.
+	Definitions Definitions
+}
+
+// Definitions say what the API server makes of a custom resource, where its CustomResourceDefinition is known.
+type Definitions interface {
+	// Resource returns the plural name of an object's kind, and its scope.
+	Resource(object *manifest.Object) (plural string, namespaced, known bool)
+	// Stored returns an object with its defaults, and without its unknown fields.
+	Stored(object *manifest.Object, namespace string) (content map[string]any, known bool)
 }
 
 // A Unit is one call of Engine.Check, as each language is given it.
@@ -36,6 +49,10 @@ type Unit struct {
 	Context context.Context
 	// Subjects has an entry for each of Objects. Chosen are those that are to be checked.
 	Subjects, Chosen []*Subject
+
+	// memory is nil where no limit applies. stopped has a *memoryError for each rule that is not to be run again.
+	memory  *memoryWatch
+	stopped *sync.Map
 }
 
 // A Subject is an object that rules can see.
@@ -84,9 +101,21 @@ func (u *Unit) Run(rule *catalog.Rule, object *manifest.Object, evaluate func() 
 	if u.Context.Err() != nil {
 		return nil
 	}
-	faults, err := evaluate()
+	faults, err := u.withinMemory(rule, evaluate)
 	if err != nil {
 		return []fault.Fault{failure(rule, object, err)}
 	}
 	return faults
+}
+
+// withinMemory evaluates a rule, and watches the memory that it takes if it is a user's.
+func (u *Unit) withinMemory(rule *catalog.Rule, evaluate func() ([]fault.Fault, error)) (faults []fault.Fault, err error) {
+	if u.memory == nil || rule.Source.File == "" {
+		return evaluate()
+	}
+	if cause, stopped := u.stopped.Load(rule.ID); stopped {
+		return nil, cause.(error)
+	}
+	u.memory.during(u.Context, rule.ID, func() { faults, err = evaluate() })
+	return faults, err
 }

@@ -172,12 +172,22 @@ func (c *rule) faults(s *rego.Scope, cause fault.Cause) ([]fault.Fault, error) {
 	for _, result := range results {
 		_, isObject := result.Value.(ast.Object)
 		if message := cmp.Or(rego.Text(result), rego.Text(result, "msg")); message != "" {
-			faults = append(faults, fault.Fault{Rule: c.ID, Object: cause.Object, Message: message, Causes: []fault.Cause{cause}})
+			faults = append(faults, fault.Fault{Rule: c.ID, Object: cause.Object, Message: message, Causes: causesOf(message, cause)})
 		} else if isObject || !mayBeConstant {
 			return nil, fmt.Errorf(`it gave %v, which is no message, and has none as "msg"`, result)
 		}
 	}
 	return faults, nil
+}
+
+// causesOf points a finding on an object at the field that its message names, if it names one.
+func causesOf(message string, whole fault.Cause) []fault.Cause {
+	if whole.Object != nil {
+		if path := policy.FieldNamedIn(message, whole.Object); path != nil {
+			return []fault.Cause{{Object: whole.Object, Path: path}}
+		}
+	}
+	return []fault.Cause{whole}
 }
 
 func (c *rule) waived(s *rego.Scope) (bool, error) {

@@ -58,19 +58,41 @@ func (c *constraint) run(u *unit, s *policy.Subject, reviews []*review) ([]fault
 		if !c.match.matches(r, u) {
 			continue
 		}
-		input := ast.ObjectTerm(rego.Item("review", r.request(u)), rego.Item("parameters", c.parameters))
-		violations, err := u.Scope(input, rego.Tree{"inventory": u.inventory}).Members(c.template.program, c.template.query)
+		messages, doubt, err := c.violations(u, r)
 		if err != nil {
 			return nil, err
 		}
-		for _, violation := range violations {
-			message := rego.Text(violation, "msg")
-			if message == "" {
-				return nil, fmt.Errorf(`it gave %v, which has no "msg"`, violation)
-			}
+		if doubt != "" {
+			message := fmt.Sprintf("rule %s is not run to an outcome, which depends on %s", c.ID, doubt)
+			faults = append(faults, fault.Fault{Rule: fault.PolicyNotRun, Message: message, Causes: []fault.Cause{{At: c.Source}}})
+			continue
+		}
+		for _, message := range messages {
 			cause := fault.Cause{Object: s.Object, Path: r.path}
 			faults = append(faults, fault.Fault{Rule: c.ID, Object: s.Object, Message: message, Causes: []fault.Cause{cause}})
 		}
 	}
 	return faults, nil
+}
+
+// violations returns the messages of the template for one review. They count only if doubt is empty: otherwise that
+// names what only the cluster knows, and the outcome depends on.
+func (c *constraint) violations(u *unit, r *review) (messages []string, doubt string, err error) {
+	if c.template.cel != nil {
+		outcome, err := c.evaluateCEL(u, r)
+		for _, denial := range outcome.Denials {
+			messages = append(messages, denial.Message)
+		}
+		return messages, outcome.Doubt, err
+	}
+	input := ast.ObjectTerm(rego.Item("review", r.request(u)), rego.Item("parameters", c.parameters))
+	found, err := u.Scope(input, rego.Tree{"inventory": u.inventory}).Members(c.template.program, c.template.query)
+	for _, violation := range found {
+		message := rego.Text(violation, "msg")
+		if message == "" {
+			return nil, "", fmt.Errorf(`it gave %v, which has no "msg"`, violation)
+		}
+		messages = append(messages, message)
+	}
+	return messages, "", err
 }

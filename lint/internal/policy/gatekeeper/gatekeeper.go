@@ -28,9 +28,11 @@ type Language struct {
 // A constraint applies a template to the objects that it matches.
 type constraint struct {
 	*catalog.Rule
-	template   *template
-	match      *match
-	parameters *ast.Term
+	template *template
+	match    *match
+	// parameters is an empty object unless hasParameters is set.
+	parameters    *ast.Term
+	hasParameters bool
 }
 
 // Load compiles the templates among the loader's sources, and defines a rule for each constraint.
@@ -70,9 +72,9 @@ func (l *Language) load(loader *policy.Loader) error {
 		}
 	}
 	for _, t := range templates {
-		if t.program == nil {
+		if !t.hasCode() {
 			loader.NotRun("", policy.NameSpan(t.Document),
-				"the template for %s is not run: it has no Rego, and speclint does not evaluate CEL", t.kind())
+				"the template for %s is not run: it has neither Rego nor CEL", t.kind())
 		} else if !t.used {
 			loader.NotRun(finding.Note, policy.NameSpan(t.Document),
 				"the template for %s is not run: no constraint is of that kind", t.kind())
@@ -89,7 +91,7 @@ func (l *Language) addConstraint(loader *policy.Loader, d yamlfile.Document, t *
 	case t == nil:
 		loader.NotRun("", policy.NameSpan(d), "the constraint %s is not run: no template among the policies defines %s", name, kind)
 		return nil
-	case t.program == nil:
+	case !t.hasCode():
 		return nil
 	}
 	t.used = true
@@ -103,6 +105,7 @@ func (l *Language) addConstraint(loader *policy.Loader, d yamlfile.Document, t *
 	}}
 	schema := yamlfile.Lookup(t.Root, "spec", "crd", "spec", "validation", "openAPIV3Schema")
 	if parameters := yamlfile.Lookup(d.Root, "spec", "parameters"); !yamlfile.IsNull(parameters) {
+		c.hasParameters = true
 		c.parameters = rego.TermOf(withDefaults(parameters, schema), rego.DropNulls)
 		noteUnknownParameters(loader, d, manifest.Path{"spec", "parameters"}, schema)
 	}

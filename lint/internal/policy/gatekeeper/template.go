@@ -9,6 +9,7 @@ import (
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/policy"
+	"github.com/speclint/speclint/lint/internal/policy/cel"
 	"github.com/speclint/speclint/lint/internal/policy/rego"
 )
 
@@ -18,20 +19,25 @@ type template struct {
 	// program is nil for a template that has no Rego.
 	program *rego.Program
 	query   ast.Body
-	used    bool
+	// cel is set for a template that has CEL and no Rego.
+	cel  func() (*cel.Program, error)
+	used bool
 }
+
+func (t *template) hasCode() bool { return t.program != nil || t.cel != nil }
 
 func (t *template) kind() string {
 	return yamlfile.String(t.Root, "spec", "crd", "spec", "names", "kind")
 }
 
-func (t *template) compile() error {
+func (t *template) compile() (err error) {
 	if t.kind() == "" {
 		return fault.ErrorAt(policy.NameSpan(t.Document), "the template has no spec.crd.spec.names.kind")
 	}
 	source := regoSource(yamlfile.Lookup(t.Root, "spec", "targets", "0"))
 	if source == nil {
-		return nil
+		t.cel, err = compileCEL(t.At("spec", "targets", "0"))
+		return err
 	}
 	var modules []*ast.Module
 	for _, code := range append([]*yaml.Node{yamlfile.Lookup(source, "rego")}, yamlfile.Items(yamlfile.Lookup(source, "libs"))...) {
@@ -42,7 +48,6 @@ func (t *template) compile() error {
 		}
 		modules = append(modules, module)
 	}
-	var err error
 	if t.program, err = rego.Compile(modules); err != nil {
 		return err
 	}

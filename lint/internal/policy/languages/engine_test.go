@@ -306,7 +306,7 @@ func TestFailingRuleIsReportedOnce(t *testing.T) {
 		`findings contains {"message": "m", "path": "a"}`: `it gave {"message": "m", "path": "a"}, ` +
 			`but a finding's "path" must be a list of keys and indices`,
 		`findings contains {"message": "m", "pth": []}`: `it gave {"message": "m", "pth": []}, ` +
-			`but a finding has no key "pth"; use message, path, label and severity`,
+			`but a finding has no key "pth"; use message, path, label, severity and related`,
 		`findings := true`: `its result is true, which is not a set; ` +
 			`write "findings contains ... if"`,
 		"x := n if some n in [1, 2]\nfindings contains x": `policy/r.rego:2:1: rule data.speclint.rules.mine.x ` +

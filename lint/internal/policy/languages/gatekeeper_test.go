@@ -84,7 +84,7 @@ func TestGatekeeperPolicyThatIsNotRun(t *testing.T) {
 	template, constraint, _ := strings.Cut(sound, "---\n")
 	for text, want := range map[string]string{
 		strings.Replace(sound, "engine: Rego", "engine: Other", 1): "warning policy-not-run policy/g.yaml:3:18: " +
-			"the template for Echo is not run: it has no Rego, and speclint does not evaluate CEL",
+			"the template for Echo is not run: it has neither Rego nor CEL",
 		template:   "note policy-not-run policy/g.yaml:3:18: the template for Echo is not run: no constraint is of that kind",
 		constraint: "warning policy-not-run policy/g.yaml:3:18: the constraint c is not run: no template among the policies defines Echo",
 	} {
@@ -107,9 +107,10 @@ func TestPoliciesThatWouldPassInSilence(t *testing.T) {
 			`policy/g.yaml:22:57: the template for Echo has no parameter "prots"; did you mean ports?`},
 		{echoPolicy("1", "{"+nothing+", parameters: {ports: [{size: 1}]}}"),
 			`policy/g.yaml:22:65: the template for Echo has no parameter "size"; it has protocol`},
-		{beside("kyverno.io/v1", "ClusterPolicy"), "policy/other.yaml:3:18: the ClusterPolicy x is not run: speclint evaluates only Rego"},
+		{beside("kyverno.io/v1", "ClusterPolicy"),
+			"policy/other.yaml:3:18: the ClusterPolicy x is not run: speclint runs Kyverno's ValidatingPolicy, and not its older kinds"},
 		{beside("admissionregistration.k8s.io/v1", "ValidatingAdmissionPolicy"),
-			"policy/other.yaml:3:18: the ValidatingAdmissionPolicy x is not run: speclint evaluates only Rego"},
+			"policy/other.yaml:3:18: the ValidatingAdmissionPolicy x is not run: no ValidatingAdmissionPolicyBinding names it"},
 	} {
 		expect(t, mustLoad(t, test.written.options(t)), policy.Input{Objects: objects(t, shop)}, "warning policy-not-run "+test.want)
 	}

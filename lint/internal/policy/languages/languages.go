@@ -4,8 +4,8 @@ package languages
 import (
 	"context"
 
-	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/internal/policy"
+	"github.com/speclint/speclint/lint/internal/policy/cel"
 	"github.com/speclint/speclint/lint/internal/policy/conftest"
 	"github.com/speclint/speclint/lint/internal/policy/gatekeeper"
 	"github.com/speclint/speclint/lint/internal/policy/rego"
@@ -52,14 +52,14 @@ func load(loader *policy.Loader) (*policy.Engine, *rego.Language, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(native.Modules) > 0 && !loader.FoundPolicy() {
+	if len(native.Modules) > 0 && len(loader.Sources.Admission) == 0 && !loader.FoundPolicy() {
 		loader.NotRun("", rego.SpanOf(native.Modules[0].Package.Location),
 			`no policy is run: no package is speclint.rules["ID"], and none has a deny, violation or warn rule`)
 	}
-	for _, d := range loader.Sources.Foreign {
-		kind, name := yamlfile.String(d.Root, "kind"), yamlfile.String(d.Root, "metadata", "name")
-		loader.NotRun("", policy.NameSpan(d), "the %s %s is not run: speclint evaluates only Rego", kind, name)
+	admission, err := cel.Load(loader)
+	if err != nil {
+		return nil, nil, err
 	}
-	engine, err := loader.Engine(native, conftestRules, constraints)
+	engine, err := loader.Engine(native, conftestRules, constraints, admission)
 	return engine, native, err
 }

@@ -23,6 +23,8 @@ type Request struct {
 	Previous *manifest.Object
 	// Changed says that the object is part of a change under review, so that it is worth checking at any cost.
 	Changed bool
+	// Unit is the one that the object is in, if that is known.
+	Unit *manifest.Unit
 }
 
 // A Result is what came of one request.
@@ -106,6 +108,9 @@ func (r *Registry) checkResource(ctx context.Context, request Request, def *defi
 		faults = append(faults, updateFaults(object, onCreation, s.validate(ctx, now, old))...)
 	} else {
 		faults = append(faults, refusals(object, onCreation)...)
+	}
+	if len(faults) > 0 && r.mayBePartial(request) {
+		excuseMissingFields(faults, onCreation, object)
 	}
 	return Result{Faults: withCause(faults, def)}
 }

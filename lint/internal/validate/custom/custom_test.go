@@ -3,7 +3,6 @@ package custom
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -193,8 +192,10 @@ func TestWhichDefinitionApplies(t *testing.T) {
 	}{
 		{"the environment's before the inventory's", strict, lenient, Sources{Elsewhere: notCalled}, byStrict},
 		{"the inventory's before the configured", nil, strict, Sources{Configured: lenient}, byStrict},
-		{"the configured before another unit's", nil, nil, Sources{Configured: strict, Linted: lenient}, byStrict},
-		{"the most lenient of several", nil, nil, Sources{Linted: slices.Concat(strict, lenient), Elsewhere: notCalled}, ""},
+		{"the configured before another unit's", nil, nil, Sources{Configured: strict, Units: []*manifest.Unit{{Objects: lenient}}},
+			byStrict},
+		{"the most lenient of several", nil, nil,
+			Sources{Units: []*manifest.Unit{{Objects: strict}, {Objects: lenient}}, Elsewhere: notCalled}, ""},
 		{"one that is not linted", nil, nil, Sources{Elsewhere: func() []*manifest.Object { return strict }}, byStrict},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -266,4 +267,14 @@ func FuzzCheck(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestResourceThatMayBeAPatch(t *testing.T) {
+	const mistyped = "spec.engine is required\n" + refused + `spec.most is "many"; it must be of type integer`
+	overlay := &manifest.Unit{Kind: manifest.Kustomization, Objects: []*manifest.Object{cache(t, "spec: {engine: redis}")}}
+	d := NewRegistry(Sources{Configured: parse(t, caches), Units: []*manifest.Unit{overlay}}).On(nil, nil)
+	request := Request{Object: cache(t, "spec: {most: many}"), Unit: &manifest.Unit{Kind: manifest.Manifests}}
+	expect(t, d, request, "invalid-manifest warning "+mistyped)
+	request.Unit.Release = "Application/shop"
+	expect(t, d, request, refused+mistyped)
 }

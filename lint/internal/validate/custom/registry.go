@@ -19,6 +19,7 @@ import (
 // A Registry holds the definitions that all the units of a run can fall back on. It is safe for concurrent use.
 type Registry struct {
 	configured, linted, elsewhere func() index
+	patching                      func() patching
 	// schemas has a func() (*compiledSchema, error) by schemaKey, and verdicts a func() field.ErrorList by digest.
 	// Each environment may install its own copy of a definition, and the copies share that work.
 	schemas, verdicts sync.Map
@@ -26,8 +27,10 @@ type Registry struct {
 
 // Sources are the objects in which a Registry looks for definitions, in order of preference.
 type Sources struct {
-	// Configured are those that the user supplied for this purpose, and Linted those of all units.
-	Configured, Linted []*manifest.Object
+	// Configured are those that the user supplied for this purpose.
+	Configured []*manifest.Object
+	// Units are all that are being linted.
+	Units []*manifest.Unit
 	// Elsewhere, if set, returns those in the rest of the repository. It is called at most once, when a kind has no other.
 	Elsewhere func() []*manifest.Object
 }
@@ -36,7 +39,14 @@ type Sources struct {
 func NewRegistry(sources Sources) *Registry {
 	return &Registry{
 		configured: lazyIndex(sources.Configured),
-		linted:     lazyIndex(sources.Linted),
+		patching:   sync.OnceValue(func() patching { return patchingOf(sources.Units) }),
+		linted: sync.OnceValue(func() index {
+			var objects []*manifest.Object
+			for _, unit := range sources.Units {
+				objects = append(objects, unit.Objects...)
+			}
+			return indexOf(objects)
+		}),
 		elsewhere: sync.OnceValue(func() index {
 			if sources.Elsewhere == nil {
 				return nil

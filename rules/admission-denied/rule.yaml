@@ -1,0 +1,4 @@
+title: An admission policy refuses the object or its pods
+custom:
+  category: admission
+  severity: error
