@@ -105,16 +105,28 @@ func (b *Baseline) formerEntries(e *entry, prefix string) []formerEntry {
 	return found
 }
 
-// sameObject reports whether a baseline's Kind/name can be the entry's object. A chart that is linted alone names its
-// objects for a release called release-name.
+// sameObject reports whether a baseline's Kind/name can be the entry's object. A deployment may rename it: a chart that is linted
+// alone names its objects for a release called release-name, and Argo CD and Flux can add a prefix or a suffix. Of the unit's
+// objects that fit such a name, the one with the least added is taken.
 func sameObject(recorded string, e *entry) bool {
 	if e.Object == nil {
 		return recorded == ""
 	}
-	now := title(*e.Object)
-	before, after, named := strings.Cut(recorded, defaultRelease)
-	// Helm's usual name helper leaves out the chart's name, and so the hyphen, if the release's name holds it.
-	return recorded == now || named && strings.HasPrefix(now, before) && strings.HasSuffix(now, strings.TrimPrefix(after, "-"))
+	kind, name, _ := strings.Cut(recorded, "/")
+	if kind != e.Object.Kind || name == e.Object.Name {
+		return kind == e.Object.Kind
+	}
+	before, after, hasRelease := strings.Cut(name, defaultRelease)
+	fits := func(now string) bool {
+		if hasRelease {
+			// Helm's usual name helper leaves out the chart's name, and so the hyphen, if the release's name holds it.
+			return strings.HasPrefix(now, before) && strings.HasSuffix(now, strings.TrimPrefix(after, "-"))
+		}
+		return e.unit.Kind != manifest.Chart && name != "" && strings.Contains(now, name)
+	}
+	return fits(e.Object.Name) && !slices.ContainsFunc(e.unit.Objects, func(other *manifest.Object) bool {
+		return other.Kind == kind && len(other.Name) < len(e.Object.Name) && fits(other.Name)
+	})
 }
 
 // hasFingerprintOf reports whether e would have this entry's fingerprint, with the entry's names in place of its own.

@@ -176,7 +176,7 @@ func (e *entry) addOtherNames(others []*entry) {
 	}
 	var aliases []string
 	for _, other := range others {
-		if other.Object.Name != e.Object.Name {
+		if title(*other.Object) != title(*e.Object) {
 			aliases = append(aliases, title(*other.Object))
 		}
 		if other.Object.Namespace != e.Object.Namespace {

@@ -42,6 +42,7 @@ func (e *entry) causeKey() (key mergeKey, ok bool) {
 		return mergeKey{}, false
 	}
 	key = e.mergeKeys()[1]
+	key.kind = ""
 	// Unknown fields side by side that all come from one line are one mistake, such as toYaml of the wrong map.
 	if causes := e.fault.Causes; e.Rule == fault.InvalidManifest && e.Severity == finding.Warning && len(causes) > 0 {
 		if path := causes[0].Path; len(path) > 1 {

@@ -76,3 +76,41 @@ spec:
 	}
 	t.Errorf("the release that no longer fits is not among %+v", report.Findings)
 }
+
+func TestFirstReleaseBaselineFollowsARenamedObject(t *testing.T) {
+	t.Parallel()
+	report := lintFirstRelease(t, project.Options{}, func(dir string) {
+		appendTo(t, filepath.Join(dir, "clusters", "prod", "stoat.yaml"), "  namePrefix: prod-\n")
+		// This one is new, though its name holds the other's.
+		appendTo(t, filepath.Join(dir, "workloads", "stoat", "deployment.yaml"), `---
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: stoat-admin}
+spec:
+  selector: {matchLabels: {app: admin}}
+  template:
+    metadata: {labels: {app: admin}}
+    spec: {containers: [{name: app, image: "admin:1", securityContext: {privileged: true}}]}
+`)
+	})
+	var privileged []string
+	for _, f := range report.Findings {
+		if f.Rule == "privileged-container" {
+			privileged = append(privileged, f.Object.Name)
+		}
+	}
+	if len(privileged) != 1 || privileged[0] != "prod-stoat-admin" {
+		t.Errorf("privileged containers are reported in %q", privileged)
+	}
+}
+
+func appendTo(t *testing.T, path, text string) {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	if err == nil {
+		err = os.WriteFile(path, append(data, text...), 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
