@@ -100,7 +100,7 @@ func (r *Result) tryOtherSize(ctx context.Context, opts scenario.Options, guess 
 // tryZonalVolumes simulates the scenarios in which pods move, with every volume that may stay in its zone doing so.
 func (r *Result) tryZonalVolumes(ctx context.Context, opts scenario.Options) error {
 	set, assumed := r.Set.WithZonalVolumes()
-	if len(assumed) == 0 || len(r.Cluster.Zones()) < 2 {
+	if len(assumed) == 0 || !slices.ContainsFunc(r.Outcomes, func(o scenario.Outcome) bool { return o.Scenario == finding.ZoneLoss }) {
 		return nil
 	}
 	opts.Only = []finding.Scenario{finding.Drain, finding.ZoneLoss, finding.NodeLoss}

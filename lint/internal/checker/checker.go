@@ -90,5 +90,10 @@ func (r *Result) Simulate(ctx context.Context, opts scenario.Options) error {
 		return err
 	}
 	r.Result = *result
+	for i, f := range r.Faults {
+		if w := f.Workload; w != nil && w.Group != "" && f.Object == w.Object && f.Budget == nil {
+			r.Faults[i].Message = w.Group + ": " + f.Message
+		}
+	}
 	return nil
 }

@@ -58,7 +58,7 @@ func dropAll(constraints []constraint) edit {
 
 // spec returns a field of the pod's spec, in the workload that has the fault.
 func (p *problem) spec(path ...string) field {
-	return p.current.fieldOf(p.fault.Workload.Field("", path...))
+	return p.current.fieldOf(p.fault.Workload.EditableField(path...))
 }
 
 // constraintAt returns the constraint that a field is, or none if the author did not write it: admission adds some.

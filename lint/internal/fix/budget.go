@@ -29,12 +29,13 @@ func (p *problem) budgetRemedies() []remedy {
 		}
 		remedies = append(remedies, loosenBudget(spec, budget)...)
 	}
-	if cause := p.fault.Workload.ReplicasCause; len(budgets) == 1 && budgets[0].MinAvailable != nil && isCount(cause) {
+	if cause := p.fault.Workload.ReplicasCause; len(budgets) == 1 && budgets[0].MinAvailable != nil &&
+		isCount(cause, p.fault.Workload.Replicas) {
 		// More than this many is no longer the same deployment with a spare.
 		const mostSpares = 3
 		at, now := p.current.fieldOf(cause), p.fault.Workload.Replicas
 		remedies = append(remedies, sizedRemedy(at.topic(), grows, now+1, now+mostSpares, func(n int) candidate {
-			return propose(grows, at.set(n),
+			return propose(grows, at.setCount(n),
 				"raise %s of %s/%s from %d to %d", at.name(), cause.Object.Kind, cause.Object.Name, now, n).sized(n)
 		}))
 	}

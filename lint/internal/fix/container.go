@@ -25,7 +25,7 @@ func (p *problem) containers() []container {
 	var written []container
 	add := func(list string, containers []corev1.Container) {
 		for i, c := range containers {
-			if resources := p.fault.Workload.Field("", list, strconv.Itoa(i), "resources"); resources.Object != nil {
+			if resources := p.fault.Workload.EditableField(list, strconv.Itoa(i), "resources"); resources.Object != nil {
 				written = append(written, container{c, p.spec(list, strconv.Itoa(i), "ports"), p.current.fieldOf(resources)})
 			}
 		}

@@ -278,3 +278,20 @@ spec:
 		t.Errorf("got\n%swant\n%s", got, want)
 	}
 }
+
+func TestCountInAnAnnotationStaysAString(t *testing.T) {
+	c := cases.Case{Inventory: pools("name: w, count: 1"), App: `apiVersion: serving.knative.dev/v1
+kind: Service
+metadata: {name: web}
+spec:
+  template:
+    metadata:
+      annotations: {autoscaling.knative.dev/min-scale: "3"}
+    spec: {containers: [{image: "registry.example/app:1.0", resources: {requests: {cpu: 700m}}}]}
+`}
+	advice := adviceOn(t, subjectOf(t, c))
+	i := slices.IndexFunc(advice.Fixes, func(fix finding.Fix) bool { return strings.Contains(fix.Description, "min-scale") })
+	if i < 0 || !strings.Contains(applied(c, advice.Fixes[i], advice.edited[i]).App, `min-scale: "2"`) {
+		t.Errorf("got %+v, want a min-scale of \"2\"", advice.Fixes)
+	}
+}

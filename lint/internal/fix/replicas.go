@@ -1,6 +1,10 @@
 package fix
 
 import (
+	"slices"
+	"strconv"
+
+	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/fault"
 )
@@ -31,7 +35,7 @@ func (p *problem) replicaRemedies() []remedy {
 		// One replica would pass many a test of availability, by having none.
 		least = max(least, 2)
 	}
-	if !isCount(cause) {
+	if !isCount(cause, now) {
 		return nil
 	}
 	at, first := p.current.fieldOf(cause), 1
@@ -39,9 +43,24 @@ func (p *problem) replicaRemedies() []remedy {
 		first = max(1, now-*p.fault.Fit)
 	}
 	return []remedy{sizedRemedy(at.topic(), drops, first, now-least, func(n int) candidate {
-		return propose(drops, at.set(now-n), "lower %s from %d to %d", at.name(), now, now-n)
+		return propose(drops, at.setCount(now-n), "lower %s from %d to %d", at.name(), now, now-n)
 	})}
 }
 
-// isCount reports whether a cause is a field that gives a count. For a kind that has none, it is the whole spec.
-func isCount(cause fault.Cause) bool { return cause.Object != nil && len(cause.Path) > 1 }
+// isCount reports whether a cause is a field that gives a count as it is. For a kind that has none, it is the whole spec,
+// and an operator may work the count out from a field, such as a job's parallelism.
+func isCount(cause fault.Cause, count int) bool {
+	if cause.Object == nil || len(cause.Path) < 2 {
+		return false
+	}
+	written := cause.Object.Lookup(cause.Path...)
+	return yamlfile.IsNull(written) || written.Value == strconv.Itoa(count)
+}
+
+// setCount is set for a number that may be in an annotation, where it must be a string.
+func (f field) setCount(count int) edit {
+	if slices.Contains(f.path, "annotations") {
+		return f.set(strconv.Itoa(count))
+	}
+	return f.set(count)
+}

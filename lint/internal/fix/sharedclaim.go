@@ -21,7 +21,7 @@ func (t *finder) sharedClaimSuggestions(f fault.Fault) []fault.Suggestion {
 		return nil
 	}
 	var suggestions []fault.Suggestion
-	if cause := w.ReplicasCause; isCount(cause) && w.Autoscaler == nil {
+	if cause := w.ReplicasCause; isCount(cause, w.Replicas) && w.Autoscaler == nil {
 		suggestions = append(suggestions, fault.Suggestion{
 			Text:    fmt.Sprintf("lower %s from %d to 1", cause.Path[len(cause.Path)-1], w.Replicas),
 			Changes: []fault.Change{{Object: cause.Object, Path: cause.Path, Value: 1}},

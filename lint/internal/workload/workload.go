@@ -109,6 +109,22 @@ type fieldOrigin struct {
 
 // Field returns the cause that is the given field of the pod's spec. It is in the inventory for an injected sidecar.
 func (w *Workload) Field(label string, path ...string) fault.Cause {
+	cause, _ := w.locate(path)
+	cause.Label = label
+	return cause
+}
+
+// EditableField is Field for a change. If the workload's object only has a setting from which the field is derived, and
+// which has another form, it returns a place that the object does not have.
+func (w *Workload) EditableField(path ...string) fault.Cause {
+	cause, derived := w.locate(path)
+	if derived && (cause.Object == w.Object || cause.Object == w.Parent && w.Parent != nil) {
+		return fault.Cause{Object: w.Object, Path: w.SpecPath.Field(path...)}
+	}
+	return cause
+}
+
+func (w *Workload) locate(path manifest.Path) (cause fault.Cause, derived bool) {
 	best := fieldOrigin{to: fault.Cause{Object: w.Object, Path: w.SpecPath}}
 	for _, m := range w.origins {
 		if yamlfile.HasPrefix(path, m.from) && len(m.from) >= len(best.from) {
@@ -117,13 +133,13 @@ func (w *Workload) Field(label string, path ...string) fault.Cause {
 	}
 	if w.mapped != nil && best.from == nil {
 		if at := w.mapped.Locate(manifest.Path{"spec"}.Field(path...)...); at.Object != nil {
-			return fault.Cause{Object: at.Object, Path: at.Path, Label: label}
+			return fault.Cause{Object: at.Object, Path: at.Path}, at.Derived
 		}
 	}
 	if best.whole {
-		return below(best.to, label)
+		return below(best.to, ""), true
 	}
-	return below(best.to, label, path[len(best.from):]...)
+	return below(best.to, "", path[len(best.from):]...), false
 }
 
 // Owns reports whether a pod of the inventory is one of the workload's, which it replaces.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/speclint/speclint/cmd/speclint/internal/draw"
 	"github.com/speclint/speclint/cmd/speclint/internal/term"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -91,5 +92,14 @@ func (r *Run) omissions(folded bool) []string {
 		lines = append(lines, fmt.Sprintf("the baseline holds %s that no longer occurred; --write-baseline brings it up to date",
 			term.Count(s.StaleBaseline, "finding")))
 	}
-	return slices.Concat(lines, r.inventoryAdvice(), r.releases())
+	return slices.Concat(lines, r.assumptions(folded), r.inventoryAdvice(), r.releases())
+}
+
+// assumptions says what the verdicts rest on. With folded set, it only counts the assumptions.
+func (r *Run) assumptions(folded bool) []string {
+	lines := draw.Assumptions(r.Workloads)
+	if !folded || len(lines) == 0 {
+		return lines
+	}
+	return []string{"the verdicts rest on " + term.Count(len(lines), "assumption") + showsThem(len(lines))}
 }

@@ -23,6 +23,8 @@ func (s *scope) pod(pods podmap.Pods) *Value {
 		}
 		pod = &Value{Origin: pod.Origin, kind: yaml.MappingNode}
 	}
+	// Some operators take a whole Pod as the template.
+	pod = pod.with(&Value{}, "apiVersion").with(&Value{}, "kind")
 	pod = lay(pod, s.value(pods.Labels), replaceLists, "metadata", "labels")
 	for _, name := range slices.Sorted(maps.Keys(pods.Fields)) {
 		field := s.value(pods.Fields[name])

@@ -44,6 +44,8 @@ kinds:
           limits:
             cpu: ${scale["queue.sidecar.serving.knative.dev/cpu-resource-limit"]}
             memory: ${scale["queue.sidecar.serving.knative.dev/memory-resource-limit"]}
+  defaults:
+  - container: {name: user-container}
 
 - <<: *service
   kind: Configuration

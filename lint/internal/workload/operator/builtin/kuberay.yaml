@@ -44,6 +44,11 @@ kinds:
     unless: spec.suspend | cluster.suspend | item.suspend
     replicas: "${(asked < least ? least : math.least(asked, most)) * hosts}"
     max-replicas: "${most < 2147483647 && cluster.?enableInTreeAutoscaling.orValue(false) ? most * hosts : null}"
+    patches:
+    - spec:
+        initContainers:
+        - name: wait-gcs-ready
+          resources: {requests: {cpu: 200m, memory: 256Mi}, limits: {cpu: 200m, memory: 256Mi}}
 
 # The cluster of a service or a job gets a random suffix, for which the resource's own name stands in.
 - <<: *cluster

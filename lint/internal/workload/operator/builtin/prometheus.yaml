@@ -43,6 +43,8 @@ kinds:
         resources: {requests: {cpu: 10m, memory: 50Mi}, limits: {cpu: 10m, memory: 50Mi}}
   - when: spec.thanos
     spec: {containers: [{name: thanos-sidecar, resources: "${spec.thanos.resources}"}]}
+  - when: ${spec.?hostNetwork.orValue(false) && has(spec.thanos)}
+    spec: {containers: [{name: thanos-sidecar, ports: [{containerPort: 10901}, {containerPort: 10902}]}]}
   - &containers
     spec:
       containers: ${spec.containers}

@@ -20,9 +20,15 @@ kinds:
   template: override.template | null
   container: rabbitmq
   patches:
-  - when: pod.spec.hostNetwork
-    container: {ports: [{containerPort: 4369}, {containerPort: 15692}]}
+  # The operator takes this out of an override.
+  - spec: {hostNetwork: false}
   defaults:
+  - when: spec.secretBackend.vault.defaultUserPath
+    unless: ${spec.?secretBackend.vault.defaultUserUpdaterImage.orValue('default') == ''}
+    spec:
+      containers:
+      - name: default-user-credential-updater
+        resources: {requests: {cpu: 10m, memory: 512Ki}, limits: {cpu: 500m, memory: 128Mi}}
   - spec:
       affinity: ${spec.affinity}
       tolerations: ${spec.tolerations}

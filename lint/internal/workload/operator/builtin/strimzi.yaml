@@ -43,6 +43,8 @@ kinds:
       strimzi.io/controller-role: ${string('controller' in spec.?roles.orValue([]))}
   - when: parent.spec.kafka.rack.topologyKey
     requires: {key: "${parent.spec.kafka.rack.topologyKey}", operator: Exists}
+  defaults: &inherited
+  - labels: ${metadata.labels}
   claims:
   - &single
     when: ${storage != null && storage.?type.orValue('') == 'persistent-claim'}
@@ -85,6 +87,7 @@ kinds:
   resources: item.resources | null
   fields: *fields
   patches: [*labels]
+  defaults: *inherited
   pods:
   - &stateful
     at: spec.kafka | null
@@ -150,6 +153,7 @@ kinds:
       app.kubernetes.io/part-of: strimzi-${metadata.name}
       app.kubernetes.io/managed-by: strimzi-cluster-operator
   - *rack
+  defaults: *inherited
   budgets: *budgets
 
 - <<: *connect
