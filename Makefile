@@ -26,6 +26,7 @@ lint: ## Run go vet and golangci-lint
 
 conformance: ## Play the cases on a real control plane, whose programs must be on PATH
 	$(GO) test -tags conformance -count=1 -timeout 90m -v ./lint/internal/conformance $(TESTFLAGS)
+	$(GO) test -tags conformance -count=1 -v -run TestAgreesWithHelmfile ./render
 
 bench: build ## Compare with the linters on PATH, as in: make bench BENCHFLAGS="-rows ^charts"
 	$(GO) test -tags bench -count=1 -timeout 2h -v ./internal/bench -args $(BENCHFLAGS)

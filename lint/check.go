@@ -176,6 +176,7 @@ func (l *linter) addFault(r *result, f foundFault) {
 	if f.Severity == "" {
 		return
 	}
+	r.downgradeIfIncomplete(&f.Fault)
 	if r.inventory != nil && f.simulated != nil && f.simulated.Workload != nil {
 		r.inventory.downgradeIfAlreadyRunning(&f.Fault, f.simulated.Workload)
 	}

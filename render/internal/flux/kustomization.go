@@ -26,6 +26,9 @@ func (r *release) buildDirectory() {
 	if part == nil {
 		return
 	}
+	if at, inflates := r.Loader.FindHelmCharts(part.Path); inflates {
+		r.Fail(at, "Flux builds a kustomization with Helm turned off, and fails at helmCharts; use a HelmRelease")
+	}
 	r.Replaces = r.spec.Bool("force")
 	if namespace := r.spec.Text("targetNamespace"); namespace != "" {
 		part.Namespace = namespace

@@ -46,7 +46,7 @@ func (r *release) open(ref reference, within string) (deploy.Checkout, tracing.V
 	case hasVariable(within):
 		r.Skip("its path, %s, has a variable whose value is not known", within)
 	case ref.kind == "GitRepository":
-		checkout, ok := r.Git(r.gitSource(ref, source, within))
+		checkout, ok := r.openGit(ref, r.gitSource(ref, source, within))
 		return checkout, source, ok
 	case source.IsNull():
 		r.Skip("its source, %s, is not among what is linted", ref)
@@ -59,6 +59,17 @@ func (r *release) open(ref reference, within string) (deploy.Checkout, tracing.V
 		return checkout, source, ok
 	}
 	return deploy.Checkout{}, source, false
+}
+
+func (r *release) openGit(ref reference, source deploy.GitSource) (deploy.Checkout, bool) {
+	if source.URL != "" {
+		return r.Git(source)
+	}
+	checkout, ok := r.FindGit(source)
+	if !ok {
+		r.Skip("its source, %s in %s, is not in this repository", source.Path, ref)
+	}
+	return checkout, ok
 }
 
 func (r *release) gitSource(ref reference, source tracing.Value, within string) deploy.GitSource {

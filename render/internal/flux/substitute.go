@@ -108,8 +108,10 @@ func (v *variables) expand(text string, room *int64) (string, error) {
 		})
 	}
 	isUnknown := map[string]bool{}
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(variablesIn(text)))) {
-		if _, known := v.known[name]; known {
+	for _, name := range variablesIn(text) {
+		v.uses[name]++
+		_, isKnown := v.known[name]
+		if _, isDecided := isUnknown[name]; isKnown || isDecided {
 			continue
 		}
 		if v.unknown[name] == "" && v.absent != "" && !takesDefault(name) {

@@ -52,7 +52,8 @@ func (s substituted) Locate(path manifest.Path) manifest.Origin {
 	return written
 }
 
-// Edit sets the variable, if a field is one variable and nothing more. It never overwrites a variable with its value.
+// Edit sets the variable, if a field is one variable and nothing else uses that. It does so under postBuild.substitute, since other
+// Kustomizations may read the same ConfigMap. It never overwrites a variable with its value.
 func (s substituted) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
 	written, exists := writtenAt(s.before.Node, path)
 	if !hasDollar(written) || !exists && written.Kind != yaml.ScalarNode {
@@ -65,14 +66,10 @@ func (s substituted) Edit(path manifest.Path, value any) ([]manifest.Edit, bool)
 	}
 	name, operation := use[1], use[2]
 	hasDefault := strings.HasPrefix(operation, ":=") || strings.HasPrefix(operation, ":-") || strings.HasPrefix(operation, "=")
-	known, isKnown := s.variables.known[name]
-	switch {
-	case operation != "" && !hasDefault || strings.HasPrefix(written.Value, "${#"):
+	_, isKnown := s.variables.known[name]
+	isItsValue := (operation == "" || hasDefault) && !strings.HasPrefix(written.Value, "${#")
+	if !isItsValue || s.variables.uses[name] > 1 || !isKnown && s.variables.unknown[name] != "" {
 		return nil, false
-	case isKnown:
-		return known.Tracer.Edit(nil, wanted.Value)
-	case s.variables.unknown[name] == "":
-		return s.variables.inline.Tracer.Edit(manifest.Path{name}, wanted.Value)
 	}
-	return nil, false
+	return s.variables.inline.Tracer.Edit(manifest.Path{name}, wanted.Value)
 }

@@ -31,6 +31,8 @@ type variables struct {
 	absentAreOptional bool
 	// inline is postBuild.substitute, which may be absent.
 	inline tracing.Value
+	// uses counts how often the objects use each variable.
+	uses map[string]int
 }
 
 // unknownVariables says, for each variable that is left as ${NAME}, why its value is not known.
@@ -73,7 +75,7 @@ func (r *release) loadVariables() *variables {
 	postBuild := r.spec.Field("postBuild")
 	v := &variables{
 		owner: r.String(), limits: r.Tree.Limits.OrDefaults(), known: map[string]tracing.Value{}, unknown: r.unknownAbove(),
-		inline: postBuild.Field("substitute"), isActive: postBuild.Text("substituteStrategy") == "Always",
+		inline: postBuild.Field("substitute"), isActive: postBuild.Text("substituteStrategy") == "Always", uses: map[string]int{},
 	}
 	set := func(name string, value tracing.Value, from string) {
 		v.isActive = true

@@ -12,6 +12,7 @@ import (
 	"github.com/speclint/speclint/render/internal/kustomize"
 	"github.com/speclint/speclint/render/internal/tracing"
 	"github.com/speclint/speclint/render/internal/tree"
+	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -32,11 +33,12 @@ func (r *release) install(release *deploy.Release) error {
 	}
 	release.Replaces = r.setting("force").Bool()
 	part.Namespace = r.namespace
-	if part.Chart == nil {
-		part.Overrides = []tracing.Value{r.kustomizeOptions(layers)}
-	} else {
+	if part.Chart != nil {
 		r.configure(part, layers)
+	} else if options := r.kustomizeOptions(layers); !options.IsNull() {
+		part.Overrides = []tracing.Value{options}
 	}
+	part.Finish = r.dropUnusedStateValues
 	if !patches.IsNull() {
 		part.Overrides = append(part.Overrides, patches)
 	}
@@ -50,6 +52,15 @@ func (r *release) install(release *deploy.Release) error {
 		}
 	}
 	return nil
+}
+
+// dropUnusedStateValues forgives the keys that a chart does not read in a file that holds the environment's state values too.
+// They are there for the helmfile's templates.
+func (r *release) dropUnusedStateValues(objects []*manifest.Object, log *unitlog.Log) []*manifest.Object {
+	log.Problems = slices.DeleteFunc(log.Problems, func(problem manifest.Problem) bool {
+		return problem.Rule == manifest.UnusedValue && slices.Contains(r.stateFiles, tree.Join(r.tree.Dir, problem.At.File))
+	})
+	return objects
 }
 
 // setting returns a field of the release, or else that of helmDefaults.
@@ -184,7 +195,7 @@ func (r *release) addLocal(release *deploy.Release, dir string, at manifest.Span
 		switch {
 		case err != nil:
 			r.lack(at, "%s, which cannot be listed", r.tree.Rel(file))
-		case !entry.Type().IsRegular() || !HasFileName(file):
+		case !entry.Type().IsRegular() || !hasFileName(file):
 		case strings.HasSuffix(file, templateSuffix):
 			r.lack(at, "the templated manifest %s", r.tree.Rel(file))
 		default:

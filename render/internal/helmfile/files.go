@@ -112,8 +112,9 @@ func (r *reading) locate(dir string, entry tracing.Value, what, handler string) 
 		dir, name = root, within
 	}
 	file := tree.Join(dir, name)
+	isOptional := handler != "" && handler != "Error"
 	if r.isOutside(file) {
-		r.lack(entry.Span(), "the %s %s, which is outside the repository", what, name)
+		r.lackIf(isOptional, entry.Span(), "the %s %s, which is outside the repository", what, name)
 		return nil, false, nil
 	}
 	files = r.glob(dir, name)
@@ -122,12 +123,11 @@ func (r *reading) locate(dir string, entry tracing.Value, what, handler string) 
 	}
 	// Removing the file changes the release as much as adding it does.
 	r.files = append(r.files, file)
-	isOptional := handler != "" && handler != "Error"
 	if isOptional && !r.tree.Ignored(file, false) {
 		return nil, true, nil
 	}
 	if r.isMadeElsewhere(file) {
-		r.lack(entry.Span(), "the %s %s, which is not in this checkout", what, name)
+		r.lackIf(isOptional, entry.Span(), "the %s %s, which is not in this checkout", what, name)
 		return nil, false, nil
 	}
 	return nil, true, failure(entry.Span(), "there is no %s %s; add it, or set missingFileHandler to Warn", what, r.tree.Rel(file))

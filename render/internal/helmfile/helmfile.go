@@ -9,12 +9,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/speclint/speclint/internal/parallel"
-	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/tree"
@@ -33,17 +31,7 @@ func (FrontEnd) Releases(context.Context, *deploy.Host) {}
 // Roots adds a root for each helmfile that no other includes, and declares its releases.
 func (FrontEnd) Roots(ctx context.Context, search *deploy.Search) {
 	r := &reader{ctx: ctx, run: search.Run, tree: search.Tree}
-	deployments := slices.Concat(parallel.Map(search.Files, func(file string) []*deployment {
-		if !HasFileName(file) {
-			return nil
-		}
-		data, _ := search.Tree.ReadFile(file) // a file that cannot be read is reported with the manifests
-		if !Recognises(file, yamlfile.Text(data)) {
-			return nil
-		}
-		return r.deployments(file)
-	})...)
-	deployments = r.topDeployments(deployments)
+	deployments := r.topDeployments(r.readAll(r.find(search.Files)))
 	clusters := nameClusters(search.Tree, deployments)
 	hosts := map[string]*deploy.Host{}
 	for _, d := range deployments {
@@ -62,54 +50,6 @@ func (FrontEnd) Roots(ctx context.Context, search *deploy.Search) {
 	})
 }
 
-// topDeployments leaves out the files that are another helmfile's base or values, and the environments of a helmfile for which
-// another installs it.
-func (r *reader) topDeployments(all []*deployment) []*deployment {
-	type use struct{ file, environmentName string }
-	included, nested, isNested := map[string]bool{}, map[use]string{}, map[string]string{}
-	for _, d := range all {
-		for _, file := range d.included {
-			included[file] = included[file] || file != d.file
-		}
-		// Of helmfiles that list each other, the first is kept.
-		if parent := nested[use{d.file, d.environmentName}]; parent != "" && slices.Contains(d.nested, parent) {
-			continue
-		}
-		for _, file := range d.nested {
-			if file != d.file {
-				nested[use{file, d.environmentName}], isNested[file] = d.file, d.file
-			}
-		}
-	}
-	top := slices.DeleteFunc(slices.Clone(all), func(d *deployment) bool {
-		return included[d.file] || nested[use{d.file, d.environmentName}] != "" || !d.declared && isNested[d.file] != ""
-	})
-	for _, d := range top {
-		r.doubtIfMentioned(d, top)
-	}
-	return top
-}
-
-// doubtIfMentioned handles a helmfile with no environments that another names but was not seen to include, as under a condition
-// that is false or unknown. It is then not applied alone, and what it would be given is not known.
-func (r *reader) doubtIfMentioned(d *deployment, all []*deployment) {
-	if d.declared {
-		return
-	}
-	for _, other := range all {
-		dir := filepath.Dir(other.file)
-		if other.file == d.file || !repo.Contains(dir, d.file) {
-			continue
-		}
-		name := repo.Relative(dir, d.file)
-		text, _ := r.newReading(defaultEnvironment).read(other.file) // it has been read before
-		if strings.Contains(text, "- "+name) || strings.Contains(text, "- ./"+name) || strings.Contains(text, "path: "+name) {
-			d.onlyPartOf = other.file
-			return
-		}
-	}
-}
-
 // declare declares the deployment's releases.
 func (d *deployment) declare(host *deploy.Host, clusters clusters) {
 	type identity struct{ context, kind, namespace, name string }
@@ -117,7 +57,7 @@ func (d *deployment) declare(host *deploy.Host, clusters clusters) {
 	if d.onlyPartOf != "" {
 		name := host.Tree.Rel(d.file)
 		release := host.NewReleaseAt(manifest.Helmfile, "Helmfile", name, manifest.Span{File: name, Line: 1, Column: 1})
-		release.To, release.Reads = clusters.destination(d, ""), []string{d.onlyPartOf}
+		release.To, release.Reads = clusters.destination(d, ""), []string{d.file, d.onlyPartOf}
 		release.Skip("%s names it, but includes it in no environment as far as can be told", host.Tree.Rel(d.onlyPartOf))
 		return
 	}
@@ -154,34 +94,39 @@ func (r *release) report(release *deploy.Release) {
 		release.Fail(located.Span, "%s", located.Cause)
 		return
 	}
-	var lacking []string
-	for _, gap := range r.gaps {
-		if gap.missing.Kind != "" {
-			release.Log.LeaveOutRemote(gap.at, gap.missing, "%s is read without %s", release, gap.what)
-			release.Unsure = true
-		} else if !slices.Contains(lacking, gap.what) {
-			lacking = append(lacking, gap.what)
+	var needed, optional []gap
+	for _, g := range r.gaps {
+		switch {
+		case g.missing.Kind != "":
+			release.Log.LeaveOutRemote(g.at, g.missing, "%s is read without %s", release, g.what)
+		case g.optional:
+			optional = append(optional, g)
+		default:
+			needed = append(needed, g)
 		}
 	}
+	release.Unsure = release.Unsure || len(r.gaps) > 0
 	switch {
 	case r.err != nil:
-		release.Skip("it cannot be read without %s (%s)", r.listGaps(), yamlfile.AsError(r.err))
+		release.Skip("it cannot be read without %s (%s)", listGaps(r.gaps), yamlfile.AsError(r.err))
 	case r.kind != "Release":
-		release.Skip("not all of its releases are known without %s", r.listGaps())
+		release.Skip("not all of its releases are known without %s", listGaps(r.gaps))
 	case r.isUndecided:
-		release.Skip("whether or how it is installed is not known without %s", r.listGaps())
-	case len(lacking) > 0:
-		release.LeaveOut(r.gaps[0].at, "%s", r.listGaps())
+		release.Skip("whether or how it is installed is not known without %s", listGaps(r.gaps))
+	case len(needed) > 0:
+		release.LeaveOut(needed[0].at, "%s", listGaps(slices.Concat(needed, optional)))
+	case len(optional) > 0:
+		release.Assume("%s is rendered without %s. The helmfile allows that, and it is taken to change nothing.", release, listGaps(optional))
 	}
 }
 
-// listGaps names the first few of the things that the reading lacks.
-func (r *reading) listGaps() string {
-	const shown = 3
+// listGaps names the first few gaps.
+func listGaps(gaps []gap) string {
+	const shown = 2
 	var all []string
-	for _, gap := range r.gaps {
-		if !slices.Contains(all, gap.what) {
-			all = append(all, gap.what)
+	for _, g := range gaps {
+		if !slices.Contains(all, g.what) {
+			all = append(all, g.what)
 		}
 	}
 	if len(all) > shown+1 {

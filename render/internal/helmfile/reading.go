@@ -20,7 +20,7 @@ import (
 // These bound what one helmfile can multiply into.
 const (
 	maxEnvironments = 500
-	maxLoads        = 2000 // of helmfiles and bases, for one environment
+	maxLoads        = 5000 // of helmfiles and bases, for one environment
 	maxReleases     = 5000 // for one environment
 )
 
@@ -59,6 +59,8 @@ type gap struct {
 	what string
 	// missing is set if it can be pulled.
 	missing manifest.Remote
+	// optional is set if helmfile would do without it too. A release that lacks nothing else is checked, on that assumption.
+	optional bool
 }
 
 func (r *reader) newReading(environmentName string) *reading {
@@ -76,6 +78,11 @@ func (r *reading) branch() *reading {
 
 func (r *reading) lack(at manifest.Span, format string, args ...any) {
 	r.gaps = append(r.gaps, gap{at: at, what: fmt.Sprintf(format, args...)})
+}
+
+// lackIf is lack for something that may be optional.
+func (r *reading) lackIf(optional bool, at manifest.Span, format string, args ...any) {
+	r.gaps = append(r.gaps, gap{at: at, what: fmt.Sprintf(format, args...), optional: optional})
 }
 
 // findRemote returns the checkout that the configuration maps a remote to, or the place that it was pulled to.

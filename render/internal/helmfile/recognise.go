@@ -10,16 +10,16 @@ import (
 
 const templateSuffix = ".gotmpl"
 
-// HasFileName reports whether a file is named as YAML, or as a template of YAML.
-func HasFileName(path string) bool {
+// hasFileName reports whether a file is named as YAML, or as a template of YAML.
+func hasFileName(path string) bool {
 	extension := filepath.Ext(path)
 	return extension == ".yaml" || extension == ".yml" || extension == templateSuffix
 }
 
-// Recognises reports whether a file is a helmfile. It goes by the top-level keys, since a template cannot be parsed until it
+// recognises reports whether a file is a helmfile. It goes by the top-level keys, since a template cannot be parsed until it
 // has been run. Other files have a list of releases too, so one with an unusual name must also look as if it installs charts.
-func Recognises(path, text string) bool {
-	if !HasFileName(path) || !strings.Contains(text, "releases") && !strings.Contains(text, "helmfiles") && !strings.Contains(text, "bases") {
+func recognises(path, text string) bool {
+	if !hasFileName(path) || !strings.Contains(text, "releases") && !strings.Contains(text, "helmfiles") && !strings.Contains(text, "bases") {
 		return false
 	}
 	keys := topLevelKeys(text)

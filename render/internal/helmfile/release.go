@@ -27,6 +27,8 @@ type release struct {
 	err         error
 	// inherited counts the uses of templates so far.
 	inherited int
+	// stateFiles are the files that were read for the helmfile, before any for the release.
+	stateFiles []string
 }
 
 // addReleases adds the releases of a helmfile that are installed in the environment.
@@ -43,7 +45,7 @@ func (d *deployment) addReleases(s scope, n nesting, settings tracing.Value) {
 			return
 		}
 		r := &release{scope: s, kind: "Release", name: entry.Text("name"), at: entry.Span("name"), settings: settings}
-		r.reading = s.branch()
+		r.reading, r.stateFiles = s.branch(), s.files
 		installed, err := r.resolve(entry, n.selectors)
 		r.err = err
 		if !installed && err == nil {
@@ -246,7 +248,9 @@ func (r *release) flag(field tracing.Value) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	r.settle(expanded)
+	if unknown, ok := template.FindUnknown(expanded.Text()); ok {
+		r.lack(field.Span(), "%s", unknown)
+	}
 	if len(r.gaps) > gaps {
 		r.isUndecided = true
 		return true, nil

@@ -44,7 +44,8 @@ func (s scope) run(out *printout, locate func(trace.Pos) manifest.Span) error {
 	}
 	result, failed := request.Run(s.ctx, s.budget)
 	for _, guess := range result.Guesses {
-		s.lack(locate(guess.At), "%s, which is taken to be empty", guess.Unknown)
+		// A missing key follows from a file that is not at hand, and that file's own gap says whether it is optional.
+		s.lackIf(guess.Kind == template.UnknownValue && len(s.gaps) > 0, locate(guess.At), "%s, which is taken to be empty", guess.Unknown)
 	}
 	if failed != nil {
 		if failed.Cause == template.Unset || failed.Cause == template.Required {

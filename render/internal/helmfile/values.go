@@ -161,8 +161,8 @@ func (r *release) noteUnknown(values tracing.Value) tracing.Value {
 		if !hasPlaceholder {
 			_, address, _ := strings.Cut(field.Text(), secretReference)
 			backend, _, _ := strings.Cut(address, "://")
-			unknown = template.Unknown{Kind: template.UnknownSecret, Name: backend}
-			field = field.Derive(unknown.Placeholder())
+			field = field.Derive(template.Unknown{Kind: template.UnknownSecret, Name: backend}.Placeholder())
+			unknown = template.Unknown{Kind: template.UnknownSecret, Name: "that " + secretReference + backend + " gives"}
 		}
 		if len(r.gaps) < maxGaps {
 			r.lack(field.Span(), "%s", unknown)
