@@ -85,6 +85,8 @@ func (r *run) excuseMissingValues() {
 		isIncomplete := j.source.Values != "" && j.released.ReleaseOf(j.source.Path) != nil
 		// So may the defaults of a chart that an unchecked release names.
 		isIncomplete = isIncomplete || j.released.Uses(j.source.Path)
+		// A field that such a chart leaves empty is not empty in what is deployed.
+		j.units[0].Incomplete = j.released.ReleaseOf(j.source.Path) != nil || j.released.Uses(j.source.Path)
 		for i := range j.units[0].Problems {
 			problem := &j.units[0].Problems[i]
 			if problem.Rule == manifest.RenderFailed && (problem.NeedsValues || isIncomplete) {

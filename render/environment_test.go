@@ -141,6 +141,18 @@ manifests app.yaml: app
 chart pulled/echo-1.0.0.tgz (Application/app in root): packaged`)
 }
 
+func TestAChartsDefaultsAreIncompleteIfAReleaseAddsToThem(t *testing.T) {
+	application := "-- app.yaml --\napiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: app}\nspec: {source: {path: " +
+		"chart}}"
+	for files, want := range map[string]bool{echoChart: false, application + echoChart: true} {
+		for _, unit := range mustRender(t, render.Options{Dir: layout(t, files)}).Units {
+			if unit.Incomplete != (want && unit.Name == "chart") {
+				t.Errorf("%s: Incomplete is %t", unit.Name, unit.Incomplete)
+			}
+		}
+	}
+}
+
 func FuzzApplicationSet(f *testing.F) {
 	const template = `
   template: {metadata: {name: "a-{{name}}"}, spec: {source: {path: chart, helm: {values: "a: {{name}}"}}, destination: {name: x}}}`

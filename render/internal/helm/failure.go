@@ -28,7 +28,9 @@ func (r *rendering) failure(err error) manifest.Problem {
 		}
 	} else if cause, ok := errors.AsType[*template.Error](err); ok {
 		problem.Message, problem.At, problem.Via = r.explain(cause), r.sources.word(cause.At), r.related(cause)
-		problem.NeedsValues = cause.Cause == template.Required || cause.Cause == template.Refused
+		// A chart with no defaults at all is meant to be given whatever it reads.
+		problem.NeedsValues = cause.Cause == template.Required || cause.Cause == template.Refused ||
+			cause.Cause == template.Unset && len(r.root.Values) == 0
 	}
 	problem = r.sources.moveToEditable(problem)
 	if cause, ok := errors.AsType[*template.Error](err); ok {
