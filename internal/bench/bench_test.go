@@ -53,7 +53,7 @@ func TestSideBySide(t *testing.T) {
 			t.Run(r.name, func(t *testing.T) { r.print(table, measure(t, r.commands(newInputs(t, r.name)))) })
 		}
 	}
-	if ran == 0 && !chosen.MatchString(oneEnvironment) {
+	if ran == 0 && !chosen.MatchString(oneEnvironment) && !chosen.MatchString(realistic) {
 		t.Fatalf("no row matches %q", *rowsFlag)
 	}
 	table.Flush()

@@ -72,7 +72,7 @@ func (g *generator) nodePools() {
 	g.inventory = append(g.inventory, kwokNodeClass)
 	if g.chance(25) {
 		g.inventory = append(g.inventory, "{apiVersion: speclint/v1, kind: Inventory, pools: [{"+join(
-			"name: system, allocatable: {cpu: 2, memory: 8Gi}",
+			"name: system, allocatable: {cpu: 2, memory: 8Gi}, labels: {node.kubernetes.io/instance-type: t3.large}",
 			pick(g, "count: 3, zones: [zone-a, zone-b, zone-c]", "count: 1, zones: [zone-a]"),
 			g.maybe(60, `taints: ["CriticalAddonsOnly=true:NoSchedule"]`))+"}]}")
 	}

@@ -162,6 +162,11 @@ func (m *Model) Grows() bool {
 // Launches reports whether Karpenter could launch a node for any pod type.
 func (m *Model) Launches() bool { return len(m.nodePools) > 0 }
 
+// LaunchesWithinLimits reports whether one of the pools in which Karpenter could launch a node has a limit.
+func (m *Model) LaunchesWithinLimits() bool {
+	return slices.ContainsFunc(m.nodePools, func(p *pool) bool { return len(p.limits) > 0 })
+}
+
 // onePerNode reports whether a node can hold no second pod of type k.
 func (m *Model) onePerNode(k int, v *labelView) bool {
 	return slices.Contains(m.podTypes[k].clashes, k) || slices.ContainsFunc(m.podTypes[k].filters, func(f filter) bool {

@@ -113,7 +113,7 @@ func (e *Explorer) Explore(from *Trace, settled func(*Trace) bool) bool {
 }
 
 // The first two seeds of Sample stand for fixed scorings, which only resemble the NodeResourcesFit strategies of the same
-// names. Later seeds draw a scoring at random.
+// names. Later seeds draw a scoring at random. A negative seed is LeastAllocated with other ties.
 const (
 	// LeastAllocated picks the emptiest node, as the default scheduler tends to.
 	LeastAllocated = iota
@@ -146,7 +146,7 @@ const (
 
 func scoringOf(seed, length int) scoring {
 	s := scoring{random: rand.New(rand.NewPCG(uint64(seed), 0)), placementsBeforeRemovals: manyPods}
-	switch seed {
+	switch max(seed, LeastAllocated) {
 	case LeastAllocated:
 		s.podCountWeight = -nodeWeight
 	case MostAllocated:

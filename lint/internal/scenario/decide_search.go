@@ -44,7 +44,7 @@ func (g *group) newSearch(q *query, snapshot *placement.Snapshot, options placem
 
 // prove reports whether all targets hold with no search.
 func (s *search) prove(neverPending bool) bool {
-	if s.query.holds == nil || s.group.joint() {
+	if s.query.holds == nil || s.group.joint() || s.group.sim.options.method == searchOnly {
 		return false
 	}
 	for n, target := range s.query.targets {
@@ -58,7 +58,7 @@ func (s *search) run() []decision {
 		return s.decisions()
 	}
 	for n, target := range s.query.targets {
-		if s.query.bound != nil && !s.group.joint() && !s.proved[n] {
+		if s.query.bound != nil && !s.group.joint() && !s.proved[n] && s.group.sim.options.method != searchOnly {
 			s.limits[n] = s.query.bound(s.model, target)
 		}
 	}
@@ -87,6 +87,9 @@ func (s *search) run() []decision {
 		if staggered := s.failWithOtherSizes(limit); staggered != nil {
 			return staggered
 		}
+	}
+	if s.group.joint() && s.seen.succeeded {
+		return s.stallAtLimit(limit)
 	}
 	return s.decisions()
 }
@@ -138,17 +141,24 @@ func (s *search) starts(end *placement.Trace) bool {
 
 func (s *search) sample(from, to int, limit *placement.StepLimit) {
 	for seed := from; seed < to && !s.settled() && (seed == 0 || !limit.Spent()); seed++ {
-		start := s.model.Start()
-		if s.query.installed != nil {
-			start = s.model.Sample(start, s.install(), seed, limit)
-			if !s.starts(start) {
-				continue
-			}
+		if e := s.sampleOne(seed, limit); e.best != nil {
+			s.seen.either(e)
 		}
-		s.seen.either(s.afterEvents(start, func(event *placement.Trace) evidence {
-			return s.evidenceOf(s.model.Sample(event, s.query.transitions, seed, limit))
-		}))
 	}
+}
+
+// sampleOne returns the evidence of one install and of one trace after each event. It is empty if the install falls short.
+func (s *search) sampleOne(seed int, limit *placement.StepLimit) evidence {
+	start := s.model.Start()
+	if s.query.installed != nil {
+		start = s.model.Sample(start, s.install(), seed, limit)
+		if !s.starts(start) {
+			return evidence{}
+		}
+	}
+	return s.afterEvents(start, func(event *placement.Trace) evidence {
+		return s.evidenceOf(s.model.Sample(event, s.query.transitions, seed, limit))
+	})
 }
 
 func (s *search) explore(limit *placement.StepLimit) {

@@ -77,3 +77,24 @@ func (s *search) failWithOtherSizes(limit *placement.StepLimit) (decisions []dec
 	})
 	return decisions
 }
+
+// stallAtLimit returns a possible failure of a joint group that can also succeed, if Karpenter can use up a limit on the wrong
+// nodes while the scheduler picks as it does by default. That takes no bad luck in packing, and so is reported.
+func (s *search) stallAtLimit(limit *placement.StepLimit) []decision {
+	const traces = 6
+	for seed := -1; seed >= -traces && s.model.LaunchesWithinLimits() && !limit.Spent(); seed-- {
+		failed := s.sampleOne(seed, limit).closest
+		if failed == nil {
+			continue
+		}
+		t := s.query.targets[failed.target]
+		atLimit := func(p placement.PoolRefusing) bool { return p.Reason == placement.Fits }
+		if slices.ContainsFunc(s.model.NewLayout(failed.trace, false).Explain(t.podType).Pools, atLimit) {
+			return []decision{{
+				target: t, verdict: finding.Possible, fit: failed.fit, model: s.model, end: failed.trace, jointly: true,
+				otherSizesHelp: true,
+			}}
+		}
+	}
+	return nil
+}

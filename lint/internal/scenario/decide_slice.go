@@ -10,7 +10,7 @@ import (
 // states. Such a search also starts from installs in which those other workloads would have failed, so it can prove that a
 // target holds, or bound its fit, but a failure that it finds is no evidence.
 func (s *search) exploreSlices(limit *placement.StepLimit) {
-	if s.group.joint() || s.query.bootOrder || s.query.sharedPDB {
+	if s.group.joint() || s.query.bootOrder || s.query.sharedPDB || s.group.sim.options.method == searchOnly {
 		return
 	}
 	for n, t := range s.query.targets {

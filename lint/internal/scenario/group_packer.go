@@ -47,7 +47,8 @@ func (g *group) decideByPacking(q *query) ([]decision, bool) {
 	for _, d := range q.demands {
 		pods += d.Most
 	}
-	if len(g.workloads) <= searchedWorkloads && pods <= searchedPods {
+	method := g.sim.options.method
+	if method == searchOnly || method == cheapestFirst && len(g.workloads) <= searchedWorkloads && pods <= searchedPods {
 		return nil, false
 	}
 	p := &packer{group: g, query: q, limit: g.sim.stepLimit(), targetsOf: map[int]target{}}
@@ -70,7 +71,7 @@ func (g *group) decideByPacking(q *query) ([]decision, bool) {
 		return nil, true
 	case p.shortage != nil:
 		p.closest.verdict, p.closest.shortage = finding.Always, p.shortage
-	case pods <= exactPods:
+	case pods <= exactPods && method == cheapestFirst:
 		return nil, false
 	}
 	return []decision{*p.closest}, true

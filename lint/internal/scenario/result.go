@@ -31,7 +31,18 @@ type Options struct {
 	// mean nothing. The group of Suspect, a Workload's String, goes first.
 	FailFast bool
 	Suspect  string
+
+	// method is set only by the tests that hold one way to a verdict against another.
+	method method
 }
+
+type method int
+
+const (
+	cheapestFirst method = iota
+	searchOnly
+	packAlways
+)
 
 // A Result is what Simulate found.
 type Result struct {

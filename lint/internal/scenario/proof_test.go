@@ -1,0 +1,151 @@
+package scenario_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/speclint/speclint/lint/finding"
+	"github.com/speclint/speclint/lint/internal/scenario"
+)
+
+var (
+	proofSeeds     = flag.Int("seeds", 90, "the number of random cases on which the shortcuts are held against the exact search")
+	firstProofSeed = flag.Int("first-seed", 0, "the seed of the first of those cases")
+)
+
+// A shapeGenerator draws small cases of the shapes that the proofs were written for, near the sizes at which they fail.
+type shapeGenerator struct{ *rand.Rand }
+
+func choose[T any](g shapeGenerator, choices ...T) T { return choices[g.IntN(len(choices))] }
+
+func (g shapeGenerator) inventory(growth int) string {
+	counts := choose(g, "count: 3", "count: 4", "count: 5", "count: 6", "count: 6")
+	fields := fmt.Sprintf("%s, zones: %s, allocatable: {cpu: %d}", counts, choose(g, "[a, b, c]", "[a, b, c]", "[a, b]"),
+		choose(g, 1, 2, 2, 8))
+	text := pools(fields)
+	switch growth {
+	case 1:
+		text = pools(fmt.Sprintf("%s, max: %d", fields, choose(g, 7, 8, 10)))
+	case 2:
+		text = pools(choose(g, "count: 1, zones: [a]", "count: 3, zones: [a, b, c]") + choose(g, "", ", taints: ['system:NoSchedule']"))
+		text += object("karpenter.sh/v1", "NodePool", "default", fmt.Sprintf(`spec: {limits: {cpu: %d}, template: {spec: {requirements: [
+  {key: %s, operator: In, values: %s}, {key: karpenter.sh/capacity-type, operator: In, values: [on-demand]},
+  {key: node.kubernetes.io/instance-type, operator: In, values: [m5.large, %s]}]}}}`,
+			choose(g, 4, 8, 12, 16, 24, 40), zone, choose(g, "[a, b, c]", "[a, b, c]", "[a, b]"), choose(g, "m5.xlarge", "m5.2xlarge")))
+	}
+	return text + zonalClass("WaitForFirstConsumer")
+}
+
+// constraints returns a workload's spreads and affinities. target, if set, names the workload that it must share a zone with.
+func (g shapeGenerator) constraints(name, target string) string {
+	var all, affinities []string
+	more := choose(g, "", "", ", nodeTaintsPolicy: Honor", ", nodeTaintsPolicy: Honor, matchLabelKeys: [pod-template-hash]")
+	for _, key := range choose(g, nil, []string{zone}, []string{zone}, []string{zone, host}, []string{host}) {
+		all = append(all, fmt.Sprintf("{maxSkew: %d, whenUnsatisfiable: %s, labelSelector: {matchLabels: {app: %s}}, topologyKey: %s%s}",
+			choose(g, 1, 1, 2), choose(g, "DoNotSchedule", "DoNotSchedule", "DoNotSchedule", "DoNotSchedule", "ScheduleAnyway"), name,
+			key, more))
+	}
+	if g.IntN(5) == 0 {
+		affinities = append(affinities, "podAntiAffinity: "+term(name, host))
+	}
+	if target != "" {
+		affinities = append(affinities, "podAffinity: "+term(target, zone))
+	}
+	return fmt.Sprintf("topologySpreadConstraints: [%s], affinity: {%s}", strings.Join(all, ", "), strings.Join(affinities, ", "))
+}
+
+func (g shapeGenerator) objects() []any {
+	web := app{replicas: 2 + g.IntN(6), cpu: choose(g, "100m", "500m", "900m")}
+	web.spec = choose(g, "", "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}",
+		"strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 1}}")
+	db := app{name: "db", kind: "StatefulSet", replicas: choose(g, 2, 3, 3), cpu: choose(g, "100m", "900m"), pod: g.constraints("db", ""),
+		spec: choose(g, "", claimTemplate("ebs"))}
+	objects := []any{budget("web", "maxUnavailable: 1")}
+	switch g.IntN(5) {
+	case 0, 1:
+		web.pod = g.constraints("web", "")
+	case 2: // unrelated, so that the two only compete for room
+		web.pod, web.replicas = g.constraints("web", ""), min(web.replicas, 4)
+		objects = append(objects, db)
+	default:
+		web.pod, web.replicas = g.constraints("web", "db"), min(web.replicas, 4)
+		objects = append(objects, db, budget("db", "maxUnavailable: 1"))
+	}
+	return append(objects, web, autoscaler("web", web.replicas, web.replicas+1+g.IntN(3)))
+}
+
+// TestShortcutsAgreeWithTheExactSearch holds the proofs, bounds, slices and packings against a search of the same model. The
+// package conformance holds that model against an independent one.
+func TestShortcutsAgreeWithTheExactSearch(t *testing.T) {
+	const steps = 60_000
+	proved, compared := map[finding.Scenario]int{}, 0
+	for seed := *firstProofSeed; seed < *firstProofSeed+*proofSeeds; seed++ {
+		g := shapeGenerator{rand.New(rand.NewPCG(uint64(seed), 0))}
+		inventory, objects := g.inventory(seed%3), g.objects()
+		c := readCluster(t, inventory)
+		set, options := build(t, c, objects...), scenario.Options{Steps: steps, NoAdvice: true}
+		searched := play(t, c, set, scenario.WithoutShortcuts(options))
+		complete := searched.Steps < steps/2 // so that no search can have stopped early
+		differ := func(what string, o, exact scenario.Outcome) {
+			t.Errorf("seed %d: %s of %s: %s says %s, and the search %s\n%s\n%s", seed, o.Scenario, o.Workload, what, o.Verdict,
+				exact.Verdict,
+				inventory, fmt.Sprint(objects...))
+		}
+		for what, shortcuts := range map[string]scenario.Options{
+			"a proof": {Steps: 1, NoAdvice: true}, "the checker": options, "a packing": scenario.AlwaysPacking(options),
+		} {
+			outcomes := play(t, c, set, shortcuts).Outcomes
+			// With one step, only one trace is sampled, and which workloads get later scenarios can differ.
+			if what != "the checker" && !sameInstalls(outcomes, searched.Outcomes) {
+				continue
+			}
+			for _, o := range outcomes {
+				at := slices.IndexFunc(searched.Outcomes,
+					func(e scenario.Outcome) bool { return e.Workload == o.Workload && e.Scenario == o.Scenario })
+				if at < 0 || searched.Outcomes[at].Verdict == finding.Undecided {
+					continue
+				}
+				compared++
+				switch exact := searched.Outcomes[at]; {
+				case o.Verdict == finding.Holds && exact.Verdict != finding.Holds && !failsJointly(searched, exact),
+					o.Verdict == finding.Always && exact.Verdict != finding.Always && (complete || exact.Verdict == finding.Holds) &&
+						!failsJointly(searched, exact):
+					differ(what, o, exact)
+				case what == "a proof" && o.Verdict == finding.Holds:
+					proved[o.Scenario]++
+				}
+			}
+		}
+	}
+	t.Log("compared", compared, "verdicts; proved with no search:", proved)
+	for _, name := range finding.Scenarios() {
+		if proved[name] == 0 {
+			t.Errorf("no %s was proved, so no proof of it was tested", name)
+		}
+	}
+}
+
+func sameInstalls(a, b []scenario.Outcome) bool {
+	failed := func(outcomes []scenario.Outcome) []string {
+		var names []string
+		for _, o := range outcomes {
+			if o.Scenario == finding.Install && o.Verdict == finding.Always {
+				names = append(names, o.Workload.String())
+			}
+		}
+		return names
+	}
+	return slices.Equal(failed(a), failed(b))
+}
+
+// failsJointly reports whether the search finds that some workloads fail a scenario only together. Another method may then
+// blame another of them, and a packing is lucky in the sizes of Karpenter's nodes.
+func failsJointly(searched *scenario.Result, exact scenario.Outcome) bool {
+	return slices.ContainsFunc(searched.Faults, func(f scenario.Fault) bool {
+		return f.Scenario == exact.Scenario && strings.Contains(f.Message, " beside ")
+	})
+}
