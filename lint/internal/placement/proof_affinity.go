@@ -127,6 +127,7 @@ func (p *proof) domainsCoveredBy(j int, t *topology) int {
 	}
 	sure, installed := p.competitors.SureToRun[k.Owner], p.competitors.Installed[k.Owner]
 	covered, spread := p.domainsReached(j, t, installed)
+	covered = max(covered, m.domainsToHold(j, t, installed))
 	// A spread pod with an affinity for j is also proof of a pod of type j in each domain that it has reached.
 	for i, follower := range m.podTypes {
 		if follower.follows(j, t) && !m.hasExisting(follower.affinityFilter().matching[0]) && i == m.firstRevision(follower.Owner) {
@@ -167,12 +168,46 @@ func (p *proof) domainsReached(j int, t *topology, pods int) (int, *spreadFilter
 	return min(1, pods), nil
 }
 
+// domainsToHold returns the fewest domains of a topology whose nodes have room for some pods of type j. It returns 0 if an
+// autoscaler might add a node for them: if those nodes are too few, or other pod types could fill them.
+func (m *Model) domainsToHold(j int, t *topology, pods int) int {
+	room, total := make([]int, t.domains), 0
+	for _, entry := range m.start.state {
+		fitting := entry.podsThatFit[j]
+		if fitting == 0 {
+			continue
+		}
+		if !m.onePerNode(j, entry.class.labelView) || !t.has(entry.class) || m.snapshot.CanGrow() && !onlyTrue(entry.class.usable, j) {
+			return 0
+		}
+		room[entry.class.domain[t.number]] += entry.nodes
+		total += entry.nodes
+	}
+	spansNodes := func(rule topologyRule) bool { return !rule.counter.excludes || !rule.counter.topology.perNode }
+	shared := func(s *site) bool { return s.view.usable[j] && !onlyTrue(s.view.usable, j) }
+	if total < pods || slices.ContainsFunc(m.sites, shared) || m.snapshot.CanGrow() &&
+		slices.ContainsFunc(m.podTypes[j].hardRules(), spansNodes) {
+		return 0
+	}
+	slices.Sort(room)
+	domains := 0
+	for ; pods > 0; domains++ {
+		pods -= room[len(room)-1-domains]
+	}
+	return domains
+}
+
+// onlyTrue reports whether flags has no true entry but that at index i.
+func onlyTrue(flags []bool, i int) bool {
+	return !slices.Contains(flags[:i], true) && !slices.Contains(flags[i+1:], true)
+}
+
 // launchedDomains returns the number of domains in which Karpenter launches nodes for a pod type, if each of its pods gets a
 // node of its own in turn, and 0 otherwise. Karpenter then decides each pod's domain.
 func (m *Model) launchedDomains(j int, t *topology) int {
 	k, domains := m.podTypes[j], map[int]bool{}
 	for _, s := range k.sites {
-		shared := slices.Index(s.takes, true) != j || slices.Contains(s.takes[j+1:], true)
+		shared := !onlyTrue(s.takes, j)
 		if !k.OneByOne || shared || !slices.Contains(m.nodePools, s.pool) || !m.onePerNode(j, s.view) {
 			return 0
 		}

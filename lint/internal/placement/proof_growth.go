@@ -49,7 +49,10 @@ func (p *proof) karpenterFollowsScheduler(offered [][]*equivalenceClass) bool {
 	}
 	return !slices.ContainsFunc(rules, func(rule topologyRule) bool {
 		lacksKey := func(sizes []*equivalenceClass) bool { return !rule.counter.topology.has(sizes[0]) }
-		return rule.spread != nil && !rule.spread.honorsAffinity && k.selectsNodes() || slices.ContainsFunc(offered, lacksKey)
+		// Karpenter tries only the emptiest domain of a spread, which a lost zone is.
+		return rule.spread != nil && (!rule.spread.honorsAffinity && k.selectsNodes() || p.lostZone != none &&
+			!rule.counter.topology.perNode) ||
+			slices.ContainsFunc(offered, lacksKey)
 	})
 }
 

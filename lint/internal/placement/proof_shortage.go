@@ -163,7 +163,7 @@ func (s *Snapshot) shortage(demands []Demand, podTypes []int, nodes []bool) (Sho
 		demands[i].addTo(need)
 	}
 	for _, name := range slices.Sorted(maps.Keys(need)) {
-		if have := s.total(nodes, func(n int) int64 { return max(0, s.left(name, n)) }); need[name] > have {
+		if have := s.total(nodes, s.freeOn(name)); need[name] > have {
 			asking := slices.DeleteFunc(slices.Clone(podTypes), func(i int) bool { return demands[i].Requests[name] == 0 })
 			return Shortage{PodTypes: asking, Resource: name, Need: need[name], Have: have}, true
 		}
@@ -176,7 +176,7 @@ func (s *Snapshot) shortage(demands []Demand, podTypes []int, nodes []bool) (Sho
 			continue
 		}
 		sizes = append(sizes, size)
-		one := Shortage{Size: size, Have: s.total(nodes, func(n int) int64 { return int64(s.roomFor(size, n)) })}
+		one := Shortage{Size: size, Have: s.total(nodes, s.podsFitting(size))}
 		for _, j := range podTypes {
 			if covers(demands[j].Requests, size) {
 				one.PodTypes, one.Need = append(one.PodTypes, j), one.Need+int64(demands[j].Most)
@@ -212,4 +212,35 @@ func (s *Snapshot) total(nodes []bool, amount func(node int) int64) int64 {
 		sum = min(cluster.Unlimited, sum+s.mostAdded(&s.pools[i], offers[i], amount))
 	}
 	return sum
+}
+
+// freeOn returns the function that gives what a node has free of a resource.
+func (s *Snapshot) freeOn(name corev1.ResourceName) func(node int) int64 {
+	column := s.free[name]
+	return func(node int) int64 {
+		if column == nil {
+			return 0
+		}
+		return max(0, column[node])
+	}
+}
+
+// podsFitting is roomFor as a function of the node, for loops over many nodes.
+func (s *Snapshot) podsFitting(requests cluster.Resources) func(node int) int64 {
+	var (
+		free    []func(int) int64
+		amounts []int64
+	)
+	for name, amount := range requests {
+		if amount > 0 {
+			free, amounts = append(free, s.freeOn(name)), append(amounts, amount)
+		}
+	}
+	return func(node int) int64 {
+		pods := int64(manyPods)
+		for r, amount := range amounts {
+			pods = min(pods, free[r](node)/amount)
+		}
+		return pods
+	}
 }

@@ -32,12 +32,14 @@ func (g *group) concentrate() {
 
 func (g *group) concentrateOn(i int, key string, required, preferred []string) {
 	w, byNode := g.workloads[i], key == corev1.LabelHostname
-	for _, d := range g.decideOn(g.snapshot, g.concentrationQuery(i, byNode)) {
+	q := g.concentrationQuery(i, byNode)
+	q.onlyCertain = slices.Contains(preferred, key)
+	for _, d := range g.decideOn(g.snapshot, q) {
 		rule, where := fault.SingleZone, "in one zone"
 		if byNode {
 			rule, where = fault.SingleNode, "on one node"
 		}
-		if d.verdict == finding.Holds || d.verdict != finding.Always && slices.Contains(preferred, key) {
+		if d.verdict == finding.Holds || d.verdict != finding.Always && q.onlyCertain {
 			continue
 		}
 		if d.verdict == finding.Undecided {

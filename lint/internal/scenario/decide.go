@@ -40,6 +40,8 @@ type query struct {
 	shortage func() (placement.Shortage, bool)
 	// bootOrder says that the result can depend on which of Karpenter's new nodes is ready first.
 	bootOrder bool
+	// onlyCertain says that a possible failure would not be reported, so one success settles the query.
+	onlyCertain bool
 	// sharedPDB says that a PodDisruptionBudget makes the evictions of some workloads wait for each other.
 	sharedPDB bool
 }

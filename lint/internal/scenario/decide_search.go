@@ -8,9 +8,12 @@ import (
 	"github.com/speclint/speclint/lint/internal/placement"
 )
 
-// A search first samples firstSeeds traces, since one success and one failure prove Possible. It samples up to allSeeds only
-// if the exact search runs out of steps.
-const firstSeeds, allSeeds = 8, 96
+// A search first samples firstSeeds traces, since one success and one failure prove Possible. With more than fewPods, for
+// which the exact search is slow, it goes on to moreSeeds. It samples up to allSeeds only if the exact search runs out of steps.
+const firstSeeds, moreSeeds, allSeeds, fewPods = 8, 32, 96, 12
+
+// fitShare divides the steps that are spent on the best fit of a failure that is already known to be certain.
+const fitShare = 16
 
 // A search gathers the evidence on a query in one model.
 type search struct {
@@ -74,16 +77,26 @@ func (s *search) run() []decision {
 		}
 	}
 	s.tryOtherSizes(limit)
+	next := firstSeeds
+	if s.query.transitions.Length+sum(s.query.installed) > fewPods {
+		next = moreSeeds
+		s.sample(firstSeeds, moreSeeds, limit.Part(1, 8))
+	}
 	s.exploreSlices(limit)
-	if !s.settled() {
+	switch {
+	case s.settled():
+	case s.onlyFitIsOpen():
+		s.explore(limit.Part(1, fitShare))
+		limit = limit.Part(1, fitShare)
+	default:
 		s.explore(limit.Part(3, 4))
 	}
-	s.sample(firstSeeds, allSeeds, limit)
+	s.sample(next, allSeeds, limit)
 	s.tryOtherSizes(limit)
 	if s.complete && s.seen.best == nil {
 		return nil
 	}
-	if s.query.bootOrder && s.model.Launches() && s.seen.closest == nil {
+	if s.query.bootOrder && !s.query.onlyCertain && s.model.Launches() && s.seen.closest == nil {
 		if staggered := s.failWithOtherSizes(limit); staggered != nil {
 			return staggered
 		}
@@ -99,7 +112,7 @@ func (s *search) settled() bool {
 	if s.complete || s.seen.best == nil {
 		return s.complete
 	}
-	if s.group.joint() {
+	if s.group.joint() || s.query.onlyCertain {
 		return s.seen.succeeded || s.impossible != nil || s.lucky.succeeded
 	}
 	if s.anyFailureWillDo() && s.group.sim.options.FailFast && s.seen.closest != nil {
@@ -119,6 +132,16 @@ func (s *search) settled() bool {
 		}
 	}
 	return blamed || s.seen.succeeded || s.lucky.succeeded || s.impossible != nil
+}
+
+// onlyFitIsOpen reports whether every target has its verdict, and further traces could only raise the fit of a certain failure.
+func (s *search) onlyFitIsOpen() bool {
+	for n, target := range s.query.targets {
+		if s.seen.best == nil || !s.proved[n] && !s.bothSeen(n) && s.limits[n] >= target.want {
+			return false
+		}
+	}
+	return s.someTargetIsBounded()
 }
 
 // anyFailureWillDo reports whether the caller has no use for the difference between Possible and Always. For single-zone and

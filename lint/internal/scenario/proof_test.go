@@ -83,7 +83,11 @@ func (g shapeGenerator) objects() []any {
 func TestShortcutsAgreeWithTheExactSearch(t *testing.T) {
 	const steps = 60_000
 	proved, compared := map[finding.Scenario]int{}, 0
-	for seed := *firstProofSeed; seed < *firstProofSeed+*proofSeeds; seed++ {
+	seeds := []int{371} // Karpenter keeps trying a lost zone
+	for i := range *proofSeeds {
+		seeds = append(seeds, *firstProofSeed+i)
+	}
+	for _, seed := range seeds {
 		g := shapeGenerator{rand.New(rand.NewPCG(uint64(seed), 0))}
 		inventory, objects := g.inventory(seed%3), g.objects()
 		c := readCluster(t, inventory)
