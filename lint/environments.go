@@ -27,7 +27,8 @@ func describeEnvironments(opts Options) []Environment {
 	for _, target := range targets {
 		inventory := target.inventoryOr(opts.Inventory)
 		environments = append(environments, Environment{
-			Name: target.Name, Releases: target.Releases, Checked: target.Checked, SharedInventory: inventory != nil && users[inventory] > 1,
+			Name: target.Name, Releases: target.Releases, Checked: target.Checked,
+			SharedInventory: inventory != nil && users[inventory] > 1,
 		})
 	}
 	return environments

@@ -202,7 +202,7 @@ func skipsOf(found *render.Result) []manifest.Skip {
 		}
 	}
 	incomplete := slices.ContainsFunc(found.Environments, func(environment render.Environment) bool {
-		return !environment.Omitted && slices.ContainsFunc(environment.Releases, func(release render.Release) bool { return !release.Checked })
+		return slices.ContainsFunc(environment.Releases, func(release render.Release) bool { return !release.Checked })
 	})
 	for _, unit := range found.Units {
 		if unit.ValuesFor != "" {

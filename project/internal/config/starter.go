@@ -127,8 +127,9 @@ func (s Survey) environmentAdvice() []string {
 			lines = append(lines, fmt.Sprintf("  %s: %d releases", e.Name, e.Releases))
 		}
 	}
+	file := s.inventoryFor(s.Environments[0])
 	return append(lines, "", "speclint checks each against its cluster once it has an inventory. To make one:", "",
-		strings.Replace(inventoryCommand, "cluster.yaml", s.inventoryFor(s.Environments[0]), 1), "",
+		"  mkdir -p "+path.Dir(file), strings.Replace(inventoryCommand, "cluster.yaml", file, 1), "",
 		`Then uncomment "targets" and that environment's line, and run speclint.`)
 }
 
