@@ -81,7 +81,7 @@ func (r *run) repositoryOf(path string) *repository {
 		return known
 	}
 	p := &repository{tree: r.tree(root), isRootFile: map[string]bool{}}
-	p.tree.InRepository = found
+	p.tree.InRepository, p.tree.Mapped = found, r.mappedCheckout
 	p.charts = r.chartRequest(p.tree, helm.NewIndex(p.tree, r.ChartDirs, func() []string { return p.finder.Charts() }))
 	p.loader = kustomize.NewLoader(p.tree, p.charts)
 	p.finder = discover.NewFinder(p.tree, p.loader, r.excluded, r.CIValues)
@@ -89,6 +89,15 @@ func (r *run) repositoryOf(path string) *repository {
 	p.deploy = r.newDeployRun(p)
 	r.repositories[root] = p
 	return p
+}
+
+func (r *run) mappedCheckout(url string) (string, bool) {
+	for _, source := range r.Sources {
+		if deploy.SameRepository(source.URL, url) {
+			return source.Path, true
+		}
+	}
+	return "", false
 }
 
 // discover adds the jobs that a path stands for.

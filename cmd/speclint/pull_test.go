@@ -109,7 +109,8 @@ func (p *puller) commit() {
 }
 
 func dependent(dependencies ...string) string {
-	return "-- shop/Chart.yaml --\napiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies:\n- " + strings.Join(dependencies, "\n- ") + "\n"
+	return "-- shop/Chart.yaml --\napiVersion: v2\nname: shop\nversion: 1.0.0\ndependencies:\n- " +
+		strings.Join(dependencies, "\n- ") + "\n"
 }
 
 func application(name, source string) string {
@@ -354,18 +355,71 @@ func TestAReleaseTakesValuesFromInsideAPulledChart(t *testing.T) {
 		with("reset", "{valueFiles: [large.yaml, values.yaml]}")+with("wrong", "{valueFiles: [absent.yaml]}"))
 	p.server.AddChart("web", "1.0.0", remotetest.Chart("web", "1.0.0", map[string]string{"large.yaml": "greeting: large\n"}))
 	p.runs(0, pullCommand)
-	p.offline(1, "render --verify", `large-web\n.*\n.*\n +greeting: large`, `reset-web\n.*\n.*\n +greeting: hello`,
-		"apps/wrong.yaml:7:.*the chart has no values file absent.yaml", "2 agree with Helm's, 0 differ")
+	p.offline(0, "render --verify", `large-web\n.*\n.*\n +greeting: large`, `reset-web\n.*\n.*\n +greeting: hello`,
+		"apps/wrong.yaml:7:.*absent.yaml, which the chart's package lacks", "3 agree with Helm's, 0 differ")
+}
+
+func TestPullFetchesTheCRDsThatTheConfigurationNames(t *testing.T) {
+	p := newPuller(t, "-- .speclint.yaml --\ncrds: [$URL/v1.0.0/crds.yaml]\n"+
+		"-- widget.yaml --\n{apiVersion: example.com/v1, kind: Widget, metadata: {name: a}, spec: {size: large}}\n")
+	p.server.SetFile("/v1.0.0/crds.yaml", []byte(`apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: widgets.example.com}
+spec:
+  group: example.com
+  scope: Namespaced
+  names: {kind: Widget, plural: widgets}
+  versions:
+  - name: v1
+    served: true
+    storage: true
+    schema: {openAPIV3Schema: {type: object, properties: {spec: {type: object, properties: {size: {type: integer}}}}}}
+`))
+	p.offline(0, "lint -v", "speclint pull")
+	p.runs(0, pullCommand, "^fetched +file $URL/v1.0.0/crds.yaml")
+	p.server.TakeRequests()
+	p.runs(0, pullCommand)
+	p.madeNoRequest()
+	p.server.Close()
+	p.offline(1, "lint", `error\[invalid-manifest\]: Widget/a: .*size`, "!speclint pull")
 }
 
 func TestAPulledRepositoryCannotReachOutsideItself(t *testing.T) {
 	p := newPuller(t, "-- overlay/kustomization.yaml --\nresources:\n- $URL/git/bases//web?ref=main\n-- secret.txt --\nnot-to-be-read\n")
-	p.server.Commit("bases", map[string]string{
-		"web/kustomization.yaml": "configMapGenerator: [{name: a, files: [" + filepath.ToSlash(filepath.Join(p.dir, "secret.txt")) + "]}]\n",
-	})
+	secret := filepath.ToSlash(filepath.Join(p.dir, "secret.txt"))
+	p.server.Commit("bases", map[string]string{"web/kustomization.yaml": "configMapGenerator: [{name: a, files: [" + secret + "]}]\n"})
 	p.runs(0, pullCommand)
 	p.offline(1, "render overlay", "overlay/kustomization.yaml:2:.*leads outside the repository", "!not-to-be-read")
 }
+
+func TestAMappedSourceNeedsNoPull(t *testing.T) {
+	p := newPuller(t, "-- .speclint.yaml --\nsources: [{url: $URL/git/bases.git, path: vendor/bases}]\nexclude: [vendor]\n"+
+		"-- vendor/bases/web/kustomization.yaml --\nresources: [web.yaml]\n-- vendor/bases/web/web.yaml --\n"+configMap("mapped")+
+		"-- overlay/kustomization.yaml --\nnamePrefix: overlay-\nresources:\n- $URL/git/bases//web?ref=v1\n")
+	p.runs(0, pullCommand, "^There is nothing to pull")
+	p.offline(0, "render", "name: overlay-mapped$")
+	p.madeNoRequest()
+}
+
+func TestABaselineStillKnowsARewordedNote(t *testing.T) {
+	p := newPuller(t, "-- overlay/kustomization.yaml --\nresources:\n- https://git.example.com/team/bases//web?ref=v1\n"+
+		"helmCharts: [{name: web, repo: 'https://charts.example.com', version: 1.0.0}]\n"+
+		dependent("{name: db, version: 1.0.0, repository: 'https://charts.example.com'}")+
+		"-- shop/templates/a.yaml --\n"+configMap("a{{ .Values.db.name }}")+"-- baseline.json --\n"+firstReleaseBaseline)
+	p.offline(1, "lint --strict", "^3 errors")
+	p.offline(0, "lint --strict --baseline baseline.json", "^0 errors")
+}
+
+// firstReleaseBaseline is what release a863cee wrote for that repository, when its notes gave a helm pull command.
+const firstReleaseBaseline = `{
+  "version": 1,
+  "findings": [
+    {"source":"overlay","rule":"missing-dependency","severity":"error","fingerprint":"37d3e7e607da1b743c6b8f17baabf20e"},
+    {"source":"overlay","rule":"missing-dependency","severity":"error","fingerprint":"c4f6b762f0c4f604ae6b5bb1c6e39c76"},
+    {"source":"shop","rule":"missing-dependency","severity":"error","fingerprint":"b3d123fdbb7876a068d8a18eff63f86b"}
+  ]
+}
+`
 
 func TestNoFileCanAllowAHost(t *testing.T) {
 	p := newPuller(t, dependent("{name: redis, version: 1.0.0, repository: $URL/charts}")+"-- .speclint.yaml --\nallow-host: [$HOST]\n")

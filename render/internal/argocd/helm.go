@@ -40,7 +40,6 @@ func (a *application) configureChart(part *deploy.Part, source tracing.Value, ch
 	part.Namespace = a.namespace()
 	request.KubeVersion = settings.Text("kubeVersion")
 	request.SkipCRDs, request.SkipSchemaValidation = settings.Bool("skipCrds"), settings.Bool("skipSchemaValidation")
-	request.SkipMissingFiles = settings.Bool("ignoreMissingValueFiles")
 	for _, version := range settings.Items("apiVersions") {
 		request.APIVersions = append(slices.Clip(request.APIVersions), version.Text())
 	}

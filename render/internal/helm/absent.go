@@ -49,21 +49,48 @@ func (r *rendering) noteStandIns() {
 			continue
 		}
 		noted = append(noted, message)
-		if names := slices.Compact(slices.Sorted(slices.Values(r.dependents[c]))); len(names) > 3 {
-			message += fmt.Sprintf(", with the templates that need it (%s and %d more)", strings.Join(names[:3], ", "), len(names)-3)
-		} else if len(names) > 0 {
-			message += fmt.Sprintf(", with the templates that need it (%s)", strings.Join(names, ", "))
+		var dependents []dependent
+		for _, alias := range r.root.All() {
+			if r.standIns[alias] == message {
+				dependents = append(dependents, r.dependents[alias]...)
+			}
 		}
 		switch {
-		case c.Absent && c.Remote.Kind != "":
-			r.log.LeaveOutRemote(c.At, c.Remote, "%s", message)
-			r.log.Formerly(message + "; " + howToGetByHand(c.Requirement))
-		case c.Absent:
-			r.log.LeaveOut(c.At, "%s; %s", message, howToGet(c))
-		default:
+		case !c.Absent:
 			r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.MissingDependency, Message: message, At: c.At})
+			continue
+		case c.Remote.Kind != "":
+			r.log.LeaveOutRemote(c.At, c.Remote, "%s", message+listDependents(dependents))
+		default:
+			r.log.LeaveOut(c.At, "%s; %s", message+listDependents(dependents), howToGet(c))
 		}
+		// Baselines know the note without the templates that only print or require one of the dependency's values.
+		known := slices.DeleteFunc(slices.Clone(r.dependents[c]), func(d dependent) bool {
+			return d.cause == template.Blank || d.cause == template.Required
+		})
+		r.log.Formerly(message + listDependents(known) + "; " + howToGetByHand(c.Requirement))
 	}
+}
+
+// A dependent is a template that was left out with an absent dependency.
+type dependent struct {
+	name  string
+	cause template.Cause
+}
+
+func listDependents(dependents []dependent) string {
+	var names []string
+	for _, d := range dependents {
+		names = append(names, d.name)
+	}
+	names = slices.Compact(slices.Sorted(slices.Values(names)))
+	switch {
+	case len(names) > 3:
+		return fmt.Sprintf(", with the templates that need it (%s and %d more)", strings.Join(names[:3], ", "), len(names)-3)
+	case len(names) > 0:
+		return fmt.Sprintf(", with the templates that need it (%s)", strings.Join(names, ", "))
+	}
+	return ""
 }
 
 // leaveOut reports whether a template that failed should be left out, because it only lacks a dependency that is not at
@@ -78,7 +105,7 @@ func (r *rendering) leaveOut(name string, err *template.Error) bool {
 		return false
 	}
 	_, within, _ := strings.Cut(name, "/")
-	r.dependents[absent] = append(r.dependents[absent], within)
+	r.dependents[absent] = append(r.dependents[absent], dependent{within, err.Cause})
 	return true
 }
 
@@ -91,11 +118,12 @@ func (r *rendering) seemsLibrary(absent *values.Chart) bool {
 // the chart's name, so any missing dependency may define an undefined template. A library chart is the likeliest, and after
 // that the first dependency listed.
 func (r *rendering) absentFor(err *template.Error) (absent *values.Chart) {
+	lacksValue := err.Cause == template.Unset || err.Cause == template.Blank || err.Cause == template.Required
 	for _, c := range r.root.All() {
 		switch {
 		case !c.Absent:
 		case err.Cause == template.Undefined && strings.Contains(err.Message, c.Requirement.Name),
-			err.Cause == template.Unset && slices.Contains(err.Key[:max(0, len(err.Key)-1)], c.Name):
+			lacksValue && slices.Contains(err.Key[:max(0, len(err.Key)-1)], c.Name):
 			return c
 		case err.Cause == template.Undefined && err.Nearest == "" && (absent == nil || r.seemsLibrary(c) && !r.seemsLibrary(absent)):
 			absent = c

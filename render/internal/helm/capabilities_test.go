@@ -27,7 +27,8 @@ func lifecycle(kind reflect.Type) (since, until int, known bool) {
 // TestBuiltInAPIsAreHelms holds the table against the scheme that Helm makes its own list from, and the lifetimes recorded there.
 func TestBuiltInAPIsAreHelms(t *testing.T) {
 	// These are not resources of their own, and so are not discovered.
-	notServed := regexp.MustCompile(`(List|Options|/(Scale|Eviction|TokenRequest|PodStatusResult|ConversionReview|SerializedReference))$`)
+	notServed := regexp.MustCompile(`(List|Options|/(Scale|Eviction|TokenRequest|PodStatusResult|` +
+		`ConversionReview|RangeAllocation|SerializedReference))$`)
 	stable := regexp.MustCompile(`^v\d+$`)
 	for minor := 22; minor <= 37; minor++ {
 		ours := builtinAPIs(uint64(minor))
@@ -52,6 +53,7 @@ func TestBuiltInAPIsAreHelms(t *testing.T) {
 		}
 	}
 	served := withGroupVersions(builtinAPIs(defaultMinor))
-	unserved := slices.DeleteFunc(slices.Clone(chartutil.DefaultVersionSet), func(name string) bool { return slices.Contains(served, name) })
-	t.Logf("1.%d does not serve %d of Helm's %d API versions", defaultMinor, len(unserved), len(chartutil.DefaultVersionSet))
+	helms := chartutil.DefaultVersionSet
+	unserved := slices.DeleteFunc(slices.Clone(helms), func(name string) bool { return slices.Contains(served, name) })
+	t.Logf("1.%d does not serve %d of Helm's %d API versions", defaultMinor, len(unserved), len(helms))
 }

@@ -62,7 +62,7 @@ type rendering struct {
 	// standIns are the dependencies that are not the very ones asked for, with what to say about each.
 	standIns map[*values.Chart]string
 	// dependents are the templates that were left out with an absent dependency.
-	dependents map[*values.Chart][]string
+	dependents map[*values.Chart][]dependent
 	sources    *sources
 	release    template.Release
 	program    *template.Program
@@ -71,7 +71,7 @@ type rendering struct {
 func newRendering(request Request) *rendering {
 	request.Limits = request.Limits.OrDefaults()
 	r := &rendering{Request: request, loader: &load.Loader{Tree: request.Tree, Limit: request.Limits.Unpacked}, sources: &sources{}}
-	r.standIns, r.dependents = map[*values.Chart]string{}, map[*values.Chart][]string{}
+	r.standIns, r.dependents = map[*values.Chart]string{}, map[*values.Chart][]dependent{}
 	r.name = r.Tree.Rel(r.abs(r.Chart))
 	r.unit = &manifest.Unit{Name: cmp.Or(r.Name, r.name), Kind: manifest.Chart, Namespace: cmp.Or(r.Namespace, "default")}
 	return r
@@ -143,7 +143,7 @@ func (r *rendering) coalesceValues() error {
 			documents = documents[:1]
 		}
 		for _, document := range documents {
-			layers = append(layers, values.FileLayer(document).ReadOnly(r.sources.requestedAt(document.File())))
+			layers = append(layers, values.FileLayer(document))
 		}
 	}
 	var err error
@@ -256,6 +256,7 @@ func (r *rendering) templateChart(c *values.Chart) *template.Chart {
 	metadata := *c.Metadata
 	metadata.Name, metadata.Dependencies = c.Name, nil
 	result := &template.Chart{Metadata: &metadata, Dir: c.Dir, Templates: c.Templates, Files: c.Files, Helm4: r.isHelm4()}
+	result.Absent = c.Absent
 	if c.Shared || r.Shared {
 		result.Cache = &r.Index.parsed
 	}

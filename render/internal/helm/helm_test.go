@@ -299,8 +299,7 @@ func TestDependencies(t *testing.T) {
 		{
 			name:  "an absent one is noted once",
 			files: needs(remote+", alias: a", remote+", alias: b").with(named("a{{ .Values.b.size }}")),
-			want: "a\n" + leftOut + "; run `speclint pull`" +
-				unchecked,
+			want:  leftOut + ", with the templates that need it (templates/a.yaml); run `speclint pull`" + unchecked,
 		},
 		{name: "an absent one that is off is not",
 			files: needs(remote + ", alias: a, condition: a.enabled").with(files{"prod.yaml": "a: {enabled: false}"}), want: ""},

@@ -37,7 +37,7 @@ type Request struct {
 	SkipSchemaValidation bool
 	// DefaultsFiles, unless it is nil, lists the files that take the place of the chart's own values.yaml.
 	DefaultsFiles []string
-	// A file of Values or DefaultsFiles may lie inside a packaged chart. SkipMissingFiles passes over those that the package lacks.
+	// One of those may lie inside a packaged chart. SkipMissingFiles passes over those that the package lacks.
 	SkipMissingFiles bool
 	// Shared keeps the chart in memory, read and parsed, for further requests with the same Index.
 	Shared bool

@@ -24,7 +24,9 @@ func TestHelmVersions(t *testing.T) {
 	})
 	const refused = "shop/values.yaml:1:7: …port…"
 	kubeVersion := named("{{ .Capabilities.KubeVersion.Version }}.{{ .Capabilities.KubeVersion }}.{{ .Capabilities.HelmVersion.Version }}")
-	twoDocuments := named("{{ .Values.a }}{{ .Values.b }}").with(files{"shop/values.yaml": "a: p\n---\na: q", "prod.yaml": "b: p\n---\nb: q"})
+	twoDocuments := named("{{ .Values.a }}{{ .Values.b }}").with(files{
+		"shop/values.yaml": "a: p\n---\na: q", "prod.yaml": "b: p\n---\nb: q",
+	})
 	play(t, []scenario{
 		{name: "a null default in Helm 3", files: nullDefault, change: withHelm(3), want: "render-failed " + refused},
 		{name: "a null default in Helm 4", files: nullDefault, change: withHelm(4), want: "a"},
@@ -51,12 +53,14 @@ func TestEveryKindOfSetFlag(t *testing.T) {
 	play(t, []scenario{
 		{name: "each in its syntax", files: printed, want: `{"a":[1,{"b":null}],"c":{"d":true,"e":"one,\ntwo","f":"x,y=\\z"}}`,
 			change: func(r *Request) {
-				r.SetJSON, r.SetFile, r.SetLiteral = []string{`a=[1,{"b":null}]`, `{"c":{"d":true}}`}, []string{"c.e=text.txt"}, []string{`c.f=x,y=\z`}
+				r.SetJSON = []string{`a=[1,{"b":null}]`, `{"c":{"d":true}}`}
+				r.SetFile, r.SetLiteral = []string{"c.e=text.txt"}, []string{`c.f=x,y=\z`}
 			}},
 		{name: "in Helm's order", files: printed, want: `{"a":"json","b":"set","c":"string","d":"one,\ntwo","e":"literal"}`,
 			change: func(r *Request) {
 				r.SetJSON, r.Set = []string{`a="json",b="json"`}, []string{"b=set,c=set"}
-				r.SetString, r.SetFile, r.SetLiteral = []string{"c=string,d=string"}, []string{"d=text.txt,e=text.txt"}, []string{"e=literal"}
+				r.SetString = []string{"c=string,d=string"}
+				r.SetFile, r.SetLiteral = []string{"d=text.txt,e=text.txt"}, []string{"e=literal"}
 			}},
 	})
 }
@@ -87,7 +91,7 @@ func compareWithHelm4(t *testing.T, request Request) bool {
 	t.Helper()
 	withHelm(4)(&request)
 	request.SkipCRDs, request.servedAPIs = true, nil
-	args := []string{"template", "release-name", request.abs(request.Chart), "--namespace", "default", "--kube-version", request.KubeVersion}
+	args := []string{"template", "release-name", request.abs(request.Chart), "-n", "default", "--kube-version", request.KubeVersion}
 	for _, layer := range request.Values {
 		args = append(args, "--values", request.abs(layer.File))
 	}

@@ -48,15 +48,22 @@ func parseRemote(entry string) (remote manifest.Remote, within string) {
 	return manifest.Remote{Kind: manifest.RemoteGit, URL: host + repository, Version: revision}, strings.Trim(within, "/")
 }
 
-// pulledTarget returns where a remote entry lies on this machine. It reports false if it has not been pulled.
+// pulledTarget returns where a remote entry lies on this machine. It reports false if it has not been pulled, and the
+// configuration maps it to no checkout.
 func (r *references) pulledTarget(entry string, at manifest.Span) (target string, pulled bool, err error) {
 	remote, within := parseRemote(entry)
-	root, pulled := r.tree.FindPulled(remote)
-	if !pulled {
-		return "", false, nil
+	var root string
+	if remote.Kind == manifest.RemoteGit && r.tree.Mapped != nil {
+		root, pulled = r.tree.Mapped(remote.URL)
 	}
-	r.log.Use(remote)
-	r.log.ShowAt(r.tree.Rel(root), at)
+	if !pulled {
+		root, pulled = r.tree.FindPulled(remote)
+		if !pulled {
+			return "", false, nil
+		}
+		r.log.Use(remote)
+		r.log.ShowAt(r.tree.Rel(root), at)
+	}
 	target, err = r.tree.Open(root).Resolve(filepath.Join(root, filepath.FromSlash(within)))
 	return target, true, err
 }

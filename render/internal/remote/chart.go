@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -21,7 +22,7 @@ import (
 	"github.com/speclint/speclint/render/internal/tree"
 )
 
-// indexBytes bounds a repository's index. The largest public ones are about a quarter of it.
+// indexBytes bounds a repository's index.
 const indexBytes = 128 << 20
 
 func (p *Puller) pullChart(ctx context.Context, a cache.Address) (entry cache.Entry, err error) {
@@ -188,12 +189,7 @@ func (p *Puller) parseIndex(data []byte) (*repo.IndexFile, error) {
 func (x chartIndex) find(a cache.Address) (*repo.ChartVersion, error) {
 	versions := x.Entries[a.Name]
 	if len(versions) == 0 {
-		var names []string
-		for name := range x.Entries {
-			names = append(names, name)
-		}
-		slices.Sort(names)
-		if name, near := suggest.Nearest(a.Name, names); near && name != a.Name {
+		if name, near := suggest.Nearest(a.Name, slices.Sorted(maps.Keys(x.Entries))); near && name != a.Name {
 			return nil, fmt.Errorf("the repository has no chart of that name; did you mean %s?", name)
 		}
 		return nil, errors.New("the repository has no chart of that name")

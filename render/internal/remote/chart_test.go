@@ -28,7 +28,8 @@ func TestAVersionOrRangeLeadsToAChart(t *testing.T) {
 			"1.2.0": "1.2.0", "1.9.0+build.1": "1.9.0+build.1", "^1.0": "1.10.0", "1.x": "1.10.0", "~1.9": "1.9.0+build.1", "1.2": "1.2.0",
 			"": "v2.0.0", "*": "v2.0.0", ">=2.0.0-0": "3.0.0-rc.1",
 		} {
-			equal(t, fmt.Sprintf("the version for %q at %s", wanted, url), w.pulls(w.puller(), chartAt(url, "redis", wanted)).Resolved, want)
+			entry := w.pulls(w.puller(), chartAt(url, "redis", wanted))
+			equal(t, fmt.Sprintf("the version for %q at %s", wanted, url), entry.Resolved, want)
 		}
 		w.fails(w.puller(), chartAt(url, "redis", "^4"), "has no such version")
 	}

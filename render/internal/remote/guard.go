@@ -197,8 +197,8 @@ func nonPublicKind(address netip.Addr) string {
 		return "link-local"
 	case address.IsPrivate(), inAny(address, "100.64.0.0/10", "fec0::/10", "64:ff9b:1::/48"): // carriers' NAT, site-local, local NAT64
 		return "private"
-	// 168.63.129.16 is where an Azure machine reaches its host.
-	case !address.IsGlobalUnicast(), inAny(address, "0.0.0.0/8", "192.0.0.0/24", "198.18.0.0/15", "240.0.0.0/4", "168.63.129.16/32", "::/96"):
+	case !address.IsGlobalUnicast(), inAny(address, "0.0.0.0/8", "192.0.0.0/24", "198.18.0.0/15", "240.0.0.0/4", "::/96"),
+		inAny(address, "168.63.129.16/32"): // where an Azure machine reaches its host
 		return "reserved"
 	}
 	return ""

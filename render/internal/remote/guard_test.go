@@ -51,9 +51,9 @@ func TestEveryKindOfSourcePassesTheGuard(t *testing.T) {
 		"plain.example.com":   "http://plain.example.com does not use TLS",
 	} {
 		for _, remote := range everyKind(host) {
-			want := want
 			if remote.Kind == manifest.RemoteGit && host == "plain.example.com" {
-				want = `changes scheme from "https" to "http"` // go-git refuses it before the guard is asked
+				w.fails(w.puller(), remote, `changes scheme from "https" to "http"`) // go-git refuses it before the guard is asked
+				continue
 			}
 			w.fails(w.puller(), remote, want)
 		}
@@ -142,7 +142,8 @@ func TestOnlyAllowedHostsAreContacted(t *testing.T) {
 
 func TestAnAllowedHostMustBeAHost(t *testing.T) {
 	for host, valid := range map[string]bool{
-		"Charts.example.com": true, "localhost:5000": true, "::1": true, "[::1]:5000": true, "": false, ":80": false, "a.example,b.example": false,
+		"Charts.example.com": true, "localhost:5000": true, "::1": true, "[::1]:5000": true, "": false, ":80": false,
+		"a.example,b.example":        false,
 		"https://charts.example.com": false, "charts.example.com/path": false, "*.example.com": false, "user@example.com": false,
 	} {
 		_, err := New(cache.Cache{}, Options{AllowHosts: []string{host}})

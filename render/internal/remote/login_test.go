@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/http"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/speclint/speclint/internal/remotetest"
@@ -117,8 +116,8 @@ func TestARepositorysOwnAuthorityIsTrustedForItAlone(t *testing.T) {
 	server.ListChart("elsewhere", "1.0.0", "https://cdn.example.com/redis.tgz", "")
 	w.roots = x509.NewCertPool()
 	w.write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
-	w.write("helm/repositories.yaml", strings.ReplaceAll(
-		"repositories:\n- {name: team, url: 'https://charts.example.com/charts', caFile: 'FILE'}\n", "FILE", filepath.Join(w.home, "ca.pem")))
+	w.write("helm/repositories.yaml", fmt.Sprintf(
+		"repositories:\n- {name: team, url: 'https://charts.example.com/charts', caFile: '%s'}\n", filepath.Join(w.home, "ca.pem")))
 	w.pulls(w.puller(), chartAt("https://charts.example.com/charts", "redis", "1.0.0"))
 	w.fails(w.puller(), chartAt("https://charts.example.com/charts", "elsewhere", "1.0.0"), "failed to verify certificate")
 }

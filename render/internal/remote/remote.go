@@ -42,7 +42,7 @@ type Puller struct {
 	indexes parallel.Memo[string, result[chartIndex]]
 	tags    parallel.Memo[string, result[[]string]]
 	charts  parallel.Memo[string, result[cache.Entry]]
-	// parsing lets one index be parsed at a time, since a large one takes about a gigabyte while that lasts.
+	// parsing lets one index be parsed at a time, since parsing takes many times its size in memory.
 	parsing sync.Mutex
 	// pauses has, for each host that has sent Retry-After, the time before which it must be left alone.
 	pauses sync.Map

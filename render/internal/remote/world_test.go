@@ -215,7 +215,8 @@ func redirectTo(origin string) func(http.ResponseWriter, *http.Request) bool {
 func everyKind(host string) []manifest.Remote {
 	return []manifest.Remote{
 		chartAt("https://"+host+"/charts", "redis", "1.0.0"), chartAt("oci://"+host+"/team", "redis", "1.0.0"),
-		artifactAt("oci://"+host+"/team/site", "1.0.0"), gitAt("https://"+host+"/git/base", "main"), fileAt("https://" + host + "/crd.yaml"),
+		artifactAt("oci://"+host+"/team/site", "1.0.0"), gitAt("https://"+host+"/git/base", "main"),
+		fileAt("https://" + host + "/crd.yaml"),
 	}
 }
 

@@ -18,7 +18,7 @@ func (t *Tree) Open(root string) *Tree {
 	}
 	other, _ := main.others.LoadOrStore(root, &Tree{
 		Dir: t.Dir, Root: root, InRepository: true, Limits: t.Limits, Overlay: t.Overlay, Pulled: t.Pulled, PulledDir: t.PulledDir,
-		opener: main,
+		Mapped: t.Mapped, opener: main,
 	})
 	return other.(*Tree)
 }

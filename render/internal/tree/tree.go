@@ -31,6 +31,8 @@ type Tree struct {
 	Overlay map[string][]byte
 	// Pulled, if set, returns where a remote has been pulled to. The path is absolute and holds no link.
 	Pulled func(manifest.Remote) (string, bool)
+	// Mapped, if set, returns the checkout that the configuration gives for a Git repository's URL.
+	Mapped func(url string) (string, bool)
 	// PulledDir holds all that has been pulled, each thing at HOST/NAME/VERSION.
 	PulledDir string
 

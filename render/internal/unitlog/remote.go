@@ -24,7 +24,8 @@ func (l *Log) LeaveOutRemote(at manifest.Span, missing manifest.Remote, format s
 	message := fmt.Sprintf(format, args...)
 	skip := Lacks(at.File, missing, message)
 	l.Skips = append(l.Skips, skip)
-	l.Problems = append(l.Problems, manifest.Problem{Rule: manifest.MissingDependency, Message: skip.Reason, At: at, FormerMessage: message})
+	l.Problems = append(l.Problems, manifest.Problem{Rule: manifest.MissingDependency, Message: skip.Reason, At: at})
+	l.Formerly(message)
 }
 
 // Formerly says how baselines know the problem that was recorded last.

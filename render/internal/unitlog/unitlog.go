@@ -22,7 +22,11 @@ type Log struct {
 
 // Fail records that the unit cannot be rendered as it is written.
 func (l *Log) Fail(at manifest.Span, format string, args ...any) {
-	l.Problems = append(l.Problems, manifest.Problem{Rule: manifest.RenderFailed, Message: redact.URLs(fmt.Sprintf(format, args...)), At: at})
+	message := fmt.Sprintf(format, args...)
+	l.Problems = append(l.Problems, manifest.Problem{Rule: manifest.RenderFailed, Message: redact.URLs(message), At: at})
+	if redact.URLs(message) != message {
+		l.Formerly(message)
+	}
 }
 
 // FailWith records an error of package yamlfile.

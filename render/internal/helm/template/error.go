@@ -31,6 +31,7 @@ type Cause int
 const (
 	Broken    Cause = iota // anything else
 	Unset                  // a field of a value that is not set was read
+	Blank                  // a value that is not set was printed, and it belongs to a dependency that is absent
 	Required               // required was given no value
 	Refused                // the chart called fail
 	Undefined              // a template was included that nothing defines

@@ -129,6 +129,7 @@ func (r *run) print(v trace.Value) {
 	if !ok {
 		text = r.format(v.Data)
 	}
+	r.refuseBlankFromAbsent(v, text)
 	r.produce(len(text))
 	r.Print(r.out, text, v, r.pos())
 }

@@ -32,6 +32,8 @@ type Chart struct {
 	Cache *Cache
 	// Helm4 gives the templates the functions and objects of Helm 4.
 	Helm4 bool
+	// Absent is set for an empty chart that stands in for a dependency that is not at hand.
+	Absent bool
 }
 
 // A Release is what a chart is rendered for.
@@ -111,7 +113,7 @@ func (p *Program) Run(ctx context.Context, release Release, values map[string]an
 	tolerate func(name string, err *Error) bool) (Result, error) {
 	recorder := &trace.Recorder{ListsReads: p.listsReads}
 	r := &run{ctx: ctx, Recorder: recorder, budget: budget, templates: p.templates, scopes: map[*Chart]trace.Value{}}
-	r.helm4, r.clockShift = p.chart.Helm4, release.ClockShift
+	r.helm4, r.clockShift, r.rootValues = p.chart.Helm4, release.ClockShift, values
 	r.enterChart(p.chart, release.builtins(), values, nil)
 	result := Result{Recorder: r.Recorder}
 	for _, f := range p.files {
@@ -151,6 +153,9 @@ type run struct {
 	helmfile   *helmfileRun
 	helm4      bool
 	clockShift time.Duration
+	// absent has the path within rootValues of each absent dependency's values.
+	absent     [][]string
+	rootValues map[string]any
 
 	frame
 	// callers are the actions that included the running template, the outermost first.
@@ -171,6 +176,9 @@ func (release Release) builtins() map[string]any {
 
 // enterChart makes the top-level object of a chart's templates, and those of its subcharts.
 func (r *run) enterChart(c *Chart, builtins, values map[string]any, prefix []string) map[string]any {
+	if c.Absent {
+		r.absent = append(r.absent, prefix)
+	}
 	subcharts := map[string]any{}
 	for _, sub := range c.Subcharts {
 		name := sub.Metadata.Name

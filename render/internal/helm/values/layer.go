@@ -29,12 +29,6 @@ func FileLayer(document yamlfile.Document) Layer {
 	return Layer{Node: document.Root, Tracer: tracing.Override(document), document: &document}
 }
 
-// ReadOnly returns the layer as one that nobody edits, which is shown at the line that asks for it. With no line, it returns l.
-func (l Layer) ReadOnly(requestedAt manifest.Span) Layer {
-	l.requestedAt = requestedAt
-	return l
-}
-
 func (l Layer) editable() bool { return l.requestedAt.File == "" }
 
 func (l Layer) locate(path []string) manifest.Span {

@@ -11,7 +11,8 @@ import (
 // them. They quote values, which may be secrets. All else that the program logs passes through.
 var dropHelmWarnings = sync.OnceFunc(func() {
 	warning := regexp.MustCompile(`warning: (skipping globals|skipped value for|cannot overwrite table|destination for)|` +
-		`Conflict: cannot merge map onto non-map|is table\. Skipping|Warning: (Condition path|PathValue returned|Tag '|ImportValues missing)`)
+		`Conflict: cannot merge map onto non-map|is table\. Skipping|` +
+		`Warning: (Condition path|PathValue returned|Tag '|ImportValues missing)`)
 	log.SetOutput(filteredWriter{next: log.Writer(), drop: warning})
 })
 
