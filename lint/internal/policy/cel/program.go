@@ -2,6 +2,7 @@ package cel
 
 import (
 	"encoding/json"
+	"regexp"
 	"strings"
 	"sync"
 
@@ -61,6 +62,11 @@ func (e expression) GetName() string            { return e.name }
 func (e expression) GetExpression() string      { return e.text }
 func (e expression) ReturnTypes() []*celgo.Type { return e.returns }
 
+// asksIfNode matches the test with which many policies exempt the kubelet. Who applies an object is unknown, but it is no node.
+var asksIfNode = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`['"]system:nodes['"]\s+in\s+request\.userInfo\.groups\b`)
+})
+
 // Compile compiles a policy with the API server's compiler, which sets the limit on the cost of each expression.
 // An expression's error is a *CompileError.
 func Compile(spec Spec, dialect Dialect) (*Program, error) {
@@ -86,7 +92,8 @@ func Compile(spec Spec, dialect Dialect) (*Program, error) {
 		if dialect == kyverno { // an expression whose type is only known at run time is accepted
 			accepted = append(accepted, celgo.DynType)
 		}
-		return compiler.CompileCELExpression(expression{text: text, returns: accepted}, declared, environment.StoredExpressions)
+		return compiler.CompileCELExpression(expression{text: asksIfNode().ReplaceAllString(text, "false"), returns: accepted}, declared,
+			environment.StoredExpressions)
 	}
 	for i, v := range spec.Variables {
 		variable := expression{name: v.Name, text: v.Expression, returns: []*celgo.Type{celgo.AnyType, celgo.DynType}}

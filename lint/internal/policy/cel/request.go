@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/speclint/speclint/internal/yamlfile"
+	"github.com/speclint/speclint/lint/internal/podspec"
 	"github.com/speclint/speclint/lint/internal/policy"
 	"github.com/speclint/speclint/lint/internal/validate"
 	kinds "github.com/speclint/speclint/lint/internal/workload/schema"
@@ -87,16 +88,45 @@ func (u *unit) admitted(object *manifest.Object, namespace string) map[string]an
 	if object.Name == "" {
 		metadata["name"] = Unknown("the name that the API server generates")
 	}
+	setSystemFields(metadata)
 	markPlaceholders(content, object.Node())
 	if object.Kind == "Pod" {
-		u.markLimitRange(content, namespace)
+		u.markAdmittedPod(content, namespace)
 	}
 	return content
 }
 
+// setSystemFields gives metadata the fields that the API server fills in before admission validates it.
+func setSystemFields(metadata map[string]any) {
+	metadata["uid"], metadata["creationTimestamp"] = Unknown("the object's UID"), Unknown("when the object is created")
+	metadata["generation"] = Unknown("the object's generation")
+}
+
+// admit gives a typed object what the API server and its default admission plugins add.
+func admit(typed metav1.Object) {
+	validate.Default(typed)
+	switch object := typed.(type) {
+	case *corev1.Pod:
+		object.Spec.ServiceAccountName = cmp.Or(object.Spec.ServiceAccountName, "default")
+		podspec.AddDefaultTolerations(&object.Spec)
+		if object.Spec.PriorityClassName == "" {
+			object.Spec.Priority = cmp.Or(object.Spec.Priority, new(int32(0)))
+			object.Spec.PreemptionPolicy = cmp.Or(object.Spec.PreemptionPolicy, new(corev1.PreemptLowerPriority))
+		}
+	case *corev1.Secret:
+		if object.Data == nil {
+			object.Data = map[string][]byte{}
+		}
+		for key, text := range object.StringData {
+			object.Data[key] = []byte(text)
+		}
+		object.StringData = nil
+	}
+}
+
 func (u *unit) defaulted(object *manifest.Object, namespace string) map[string]any {
 	if typed := decodeBuiltin(object); typed != nil {
-		validate.Default(typed)
+		admit(typed)
 		if content, err := apiruntime.DefaultUnstructuredConverter.ToUnstructured(typed); err == nil {
 			return content
 		}
@@ -130,17 +160,41 @@ func (u *unit) admittedPod(s *policy.Subject, template manifest.Path) map[string
 	if pod == nil { // a custom workload, such as a Rollout
 		pod = &corev1.Pod{}
 		kinds.Decode(s.Lookup(template...), pod)
-		validate.Default(pod)
+		pod.Name = s.Name + "-x7k2p"
 	}
 	pod.APIVersion, pod.Kind, pod.Namespace = "v1", "Pod", s.InstalledIn
-	pod.Spec.ServiceAccountName = cmp.Or(pod.Spec.ServiceAccountName, "default")
+	admit(pod)
 	content, _ := apiruntime.DefaultUnstructuredConverter.ToUnstructured(pod) // the types of k8s.io/api are JSON
 	metadata := childOf(content, "metadata")
-	controller := Unknown("what the workload's controller puts in each pod")
-	metadata["name"], metadata["generateName"], metadata["ownerReferences"] = controller, controller, controller
+	setSystemFields(metadata)
+	metadata["generateName"], metadata["ownerReferences"] = s.Name+"-", []any{ownerOfPods(s.Object)}
 	markPlaceholders(content, s.Lookup(template...))
-	u.markLimitRange(content, s.InstalledIn)
+	u.markAdmittedPod(content, s.InstalledIn)
 	return content
+}
+
+// ownerOfPods returns the owner reference that a workload's pods get.
+func ownerOfPods(workload *manifest.Object) map[string]any {
+	owner := map[string]any{"apiVersion": workload.APIVersion, "kind": workload.Kind, "name": workload.Name, "controller": true}
+	between := map[string][2]string{
+		"Deployment": {"apps/v1", "ReplicaSet"}, "Rollout": {"apps/v1", "ReplicaSet"},
+		"CronJob": {"batch/v1", "Job"}, "DeploymentConfig": {"v1", "ReplicationController"},
+	}
+	if made, ok := between[workload.Kind]; ok {
+		owner["apiVersion"], owner["kind"], owner["name"] = made[0], made[1], Unknown("the name of the pod's "+made[1])
+	}
+	return owner
+}
+
+// markAdmittedPod makes the fields of a pod unknown that admission fills in from other objects.
+func (u *unit) markAdmittedPod(pod map[string]any, namespace string) {
+	spec := childOf(pod, "spec")
+	for _, key := range []string{"priority", "preemptionPolicy"} {
+		if spec[key] == nil {
+			spec[key] = Unknown("the pod's PriorityClass")
+		}
+	}
+	u.markLimitRange(pod, namespace)
 }
 
 // markLimitRange makes the resources of a pod's containers unknown where a LimitRange would fill some in.

@@ -96,6 +96,10 @@ func TestAdmissionPolicy(t *testing.T) {
 		{name: "the user", spec: never + condition("request.userInfo.username != 'admin'"), want: open + "who applies it"},
 		{name: "a user who does not matter",
 			spec: onDeployments + validation("'ops' in request.userInfo.groups || object.spec.replicas == 3")},
+		{name: "the user is no node", spec: never + condition("!('system:nodes' in request.userInfo.groups)"), want: denied},
+		{name: "what admission adds to a pod", spec: onPods + validation("object.metadata.ownerReferences[0].kind == 'ReplicaSet' && "+
+			"object.spec.priority == 0 && "+
+			"size(object.spec.tolerations) == 2 && object.metadata.name.startsWith('web-')")},
 		{name: "the authorizer", spec: onDeployments + validation("authorizer.group('').resource('pods').check('get').allowed()"),
 			want: open + "what the user who applies it is allowed to do"},
 		{name: "an expression that does not compile", spec: onDeployments + validation("object.spec.replicas +"),
