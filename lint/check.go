@@ -86,7 +86,7 @@ func (l *linter) check(ctx context.Context, j *job, before *result) (*result, er
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", j.name(), err)
 		}
-		r.policyFaults = faults
+		r.policyFaults = append(r.policyFaults, faults...)
 		for _, f := range faults {
 			l.addFault(r, foundFault{Fault: f})
 		}

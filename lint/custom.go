@@ -2,6 +2,7 @@ package lint
 
 import (
 	"context"
+	"slices"
 
 	"github.com/speclint/speclint/internal/parallel"
 	"github.com/speclint/speclint/lint/internal/checker"
@@ -26,37 +27,70 @@ func (l *linter) addCustomResources(ctx context.Context, r *result) {
 		inventory = r.input.Cluster.Admission
 	}
 	r.definitions = l.crds.On(r.input.Objects, inventory)
-	var faults []fault.Fault
-	faults, r.gaps = l.checkCustomResources(ctx, r, r.input)
-	for _, f := range faults {
+	r.policyFaults, r.gaps = l.checkCustomResources(ctx, r, r.input, r.input.Objects)
+	for _, f := range r.policyFaults {
 		l.addFault(r, foundFault{Fault: f})
 	}
 }
 
-// checkCustomResources returns what the API server would refuse in the custom resources and definitions of an input,
-// which is the job's own or a copy with a fix. It also returns what could not be validated.
-func (l *linter) checkCustomResources(ctx context.Context, r *result, input checker.Input) (faults []fault.Fault, gaps []*custom.Gap) {
-	if !l.enabled(fault.InvalidManifest) && !l.enabled(fault.ImmutableField) {
+// checkCustomResources returns what the API server would refuse in the custom resources and definitions among some objects
+// of an input, which is the job's own or a copy with a fix. It also returns what could not be validated.
+func (l *linter) checkCustomResources(
+	ctx context.Context, r *result, input checker.Input, objects []*manifest.Object,
+) (faults []fault.Fault, gaps []*custom.Gap) {
+	objects = slices.DeleteFunc(slices.Clone(objects), func(object *manifest.Object) bool { return !custom.Applies(object) })
+	if len(objects) == 0 || !l.enabled(fault.InvalidManifest) && !l.enabled(fault.ImmutableField) {
 		return nil, nil
 	}
-	var requests []custom.Request
-	for i, object := range input.Objects {
-		if custom.Applies(object) {
-			changed := l.Since != nil && len(l.Since.Lines[object.File]) > 0
-			requests = append(requests, custom.Request{
-				Object: object, Namespace: input.Namespaces[i], Previous: r.updates[object], Changed: changed,
-				Unit: r.unitOf[object],
-			})
-		}
+	namespaceOf := input.DefaultNamespace()
+	check := func(object *manifest.Object) custom.Result {
+		original := r.originalOf(object)
+		return r.definitions.Check(ctx, custom.Request{
+			Object: object, Namespace: namespaceOf(object), Unit: r.unitOf[original], Previous: r.updates[original],
+			Changed: l.Since != nil && len(l.Since.Lines[object.File]) > 0,
+		})
 	}
-	for _, checked := range parallel.Map(requests,
-		func(request custom.Request) custom.Result { return r.definitions.Check(ctx, request) }) {
+	for _, checked := range parallel.Map(objects, check) {
 		faults = append(faults, checked.Faults...)
 		if checked.Gap != nil {
 			gaps = append(gaps, checked.Gap)
 		}
 	}
 	return faults, gaps
+}
+
+// originalOf returns the job's own object that a fix has made a copy of, or else the object itself.
+func (j *job) originalOf(object *manifest.Object) *manifest.Object {
+	if j.unitOf[object] != nil {
+		return object
+	}
+	for _, own := range j.input.Objects {
+		if own.File == object.File && own.Kind == object.Kind && own.Namespace == object.Namespace && own.Name == object.Name {
+			return own
+		}
+	}
+	return object
+}
+
+// recheck runs the rules and the validation of custom resources on a copy of a job's input, in which a fix has been made.
+// only, if set, limits the objects that are checked.
+func (l *linter) recheck(
+	ctx context.Context, r *result, input checker.Input, run *checker.Result, only []*manifest.Object,
+) ([]fault.Fault, error) {
+	objects := only
+	if only == nil {
+		objects = input.Objects
+	}
+	in := r.policyInput(input, run)
+	in.Only, in.Previous = only, map[*manifest.Object]*manifest.Object{}
+	if len(r.updates) > 0 {
+		for _, object := range objects {
+			in.Previous[object] = r.updates[r.originalOf(object)]
+		}
+	}
+	faults, err := l.engine.Check(ctx, in)
+	refused, _ := l.checkCustomResources(ctx, r, input, objects)
+	return append(refused, faults...), err
 }
 
 func (l *linter) enabled(id string) bool {

@@ -95,9 +95,7 @@ func (l *linter) subject(r *result, readers *fileReaders) fix.Subject {
 		Input: r.input, Run: r.run, Previous: r.previous, PolicyFaults: r.policyFaults,
 		LossMatters: l.engine.ReadsVerdicts() || matters(finding.NodeLoss) || matters(finding.ZoneLoss),
 		Policies: func(ctx context.Context, w checker.Input, run *checker.Result, only []*manifest.Object) ([]fault.Fault, error) {
-			input := r.policyInput(w, run)
-			input.Only = only
-			return l.engine.Check(ctx, input)
+			return l.recheck(ctx, r, w, run, only)
 		},
 		Scope: func(f fault.Fault) writeback.Scope { return readers.scopeOf(r.job, f.Rule, f.Object) },
 		Severity: func(f fault.Fault, simulated *scenario.Fault) finding.Severity {

@@ -44,7 +44,7 @@ spec:
                 enum: [redis, memcached]
                 x-kubernetes-validations: [{rule: self == oldSelf, message: it cannot change}]
               replicas: {type: integer, default: 1}
-              most: {type: integer, default: 3}
+              most: {type: integer, format: int32, default: 3}
               size: {type: string, pattern: '^\d+Gi$'}
               port: {x-kubernetes-int-or-string: true, anyOf: [{type: integer}, {type: string}]}
               tags: {type: object, additionalProperties: {type: string}}
@@ -126,6 +126,7 @@ func TestResource(t *testing.T) {
 		{"a rule, against a default", "engine: redis, replicas: 4", refused + "spec.replicas is 4: replicas must not pass most"},
 		{"the scale subresource", "engine: redis, replicas: -1",
 			refused + "spec.replicas is -1; it must be a whole number from 0 to 2147483647"},
+		{"a number past its format", "engine: redis, most: 5000000000", ""},
 		{"placeholders", `engine: "${ENGINE}", replicas: "${N}", size: "${SIZE}Gi"`, ""},
 	} {
 		t.Run(test.name, func(t *testing.T) {
@@ -221,6 +222,8 @@ func TestDefinition(t *testing.T) {
 		{"an unknown field", "maxLength", "maxLenght", false,
 			"invalid-manifest warning " + schema + "properties.description.maxLenght is not"},
 		{"a mistyped field", "served: true", "served: 'yes'", false, refused + "spec.versions[0].served "},
+		{"no storage version", "storage: true", "storage: false", false, refused + "spec.versions must have exactly one version marked"},
+		{"a pattern that Go cannot compile", `^\d+Gi$`, "(?P<n>1)(?!2)", false, refused + schema + "properties.size.pattern is "},
 		{"a new scope", "Namespaced", "Cluster", true, `immutable-field error spec.scope is "Cluster": field is immutable`},
 		{"the stored version dropped", "name: v1\n", "name: v2\n", true, "immutable-field error spec.versions no longer has v1,"},
 		{"a new field", "size:", "bulk:", true, ""},

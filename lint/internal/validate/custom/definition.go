@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	utiljson "k8s.io/apimachinery/pkg/util/json"
 	celconfig "k8s.io/apiserver/pkg/apis/cel"
+	openapi "k8s.io/kube-openapi/pkg/validation/spec"
 	"k8s.io/utils/ptr"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -166,9 +167,22 @@ func (d *definition) compile(name string) (*compiledSchema, error) {
 	if err := defaulting.PruneDefaults(s.structure); err != nil {
 		return nil, err
 	}
-	if s.validator, _, err = schemavalidation.NewSchemaValidator(&props); err != nil {
+	if s.validator, err = newValidator(&props); err != nil {
 		return nil, err
 	}
 	s.rules = schemacel.NewValidator(s.structure, true, celconfig.PerCallLimit)
 	return s, nil
+}
+
+// newValidator returns the API server's validator for a schema, less its check of a number's format, such as int32.
+// Kubernetes 1.34 accepts a number that does not fit its format.
+func newValidator(props *apiextensions.JSONSchemaProps) (schemavalidation.SchemaValidator, error) {
+	var converted openapi.Schema
+	err := schemavalidation.ConvertJSONSchemaPropsWithPostProcess(props, &converted, func(s *openapi.Schema) error {
+		if s.Type.Contains("integer") || s.Type.Contains("number") {
+			s.Format = ""
+		}
+		return schemavalidation.StripUnsupportedFormatsPostProcess(s)
+	})
+	return schemavalidation.NewSchemaValidatorFromOpenAPI(&converted), err
 }

@@ -11,6 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation/field"
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/speclint/speclint/internal/crd"
 	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
@@ -240,6 +241,8 @@ func firstStep(printed string) (step string, length int) {
 func mayBePlaceholder(object *manifest.Object, path manifest.Path, err *field.Error) bool {
 	_, nearest, steps := yamlfile.Nearest(object.Node(), path)
 	switch {
+	case slices.Contains(path, crd.SchemaKey): // patterns and rules are full of what looks like placeholders
+		return false
 	case err.Origin == ruleOrigin:
 		// The rule may be on a mapping above the field that it reports, and read any field in there.
 		return holdsUnknown(object.Lookup(path[:min(len(path), max(1, len(path)-1))]...))
@@ -254,7 +257,11 @@ func mayBePlaceholder(object *manifest.Object, path manifest.Path, err *field.Er
 		return isUnknown(nearest.Value)
 	}
 	// An error on a list or a mapping quotes the item or the label that it is about, unless it is from alternatives.
-	return isUnknown(fmt.Sprint(err.BadValue)) || strings.Contains(err.Detail, " must validate ") && holdsUnknown(nearest)
+	quoted, _ := err.BadValue.(string)
+	if err.Type == field.ErrorTypeDuplicate {
+		quoted = fmt.Sprint(err.BadValue)
+	}
+	return isUnknown(quoted) || strings.Contains(err.Detail, " must validate ") && holdsUnknown(nearest)
 }
 
 // isUnknown reports whether text is filled in later: a placeholder, or one of kustomize's patch directives.
