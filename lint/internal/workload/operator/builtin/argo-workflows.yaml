@@ -6,7 +6,7 @@ kinds:
   kind: Workflow
   group: argoproj.io
   at: workflow.templates | null
-  when: item.container | item.script | item.containerSet
+  when: item.container | item.script | item.containerSet | item.plugin
   unless: ${kind == 'CronWorkflow' && spec.?suspend.orValue(false)}
   like: CronJob
   name: ${item.name}
@@ -41,6 +41,8 @@ kinds:
   - container:
       resources: ${common.container.resources | common.script.resources}
   unchecked:
+  - when: item.plugin
+    reason: a plugin runs in the workflow's agent pod, which the controller puts together
   - when: ${has(item.podSpecPatch) || has(workflow.podSpecPatch)}
     reason: its podSpecPatch is applied when the workflow runs
   # A template that has none of these takes them from the steps or the DAG that calls it.
