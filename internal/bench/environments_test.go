@@ -82,6 +82,9 @@ func TestOneChangedEnvironment(t *testing.T) {
 				t.Errorf("%q checked %q, and not only %s", args, checked, environment)
 			}
 		}
+		if *phalanxFlag == "" {
+			verdict = "the targets are for -phalanx; here, starting up and the search for a fix are most of the cost"
+		}
 		fmt.Fprintf(table, "%s\t%d\t%.2f s\t%d MiB\t%.3f\t%s\n",
 			args[0], len(checked), cpu.Seconds(), memory>>20, float64(cpu)/float64(whole), verdict)
 	}
