@@ -60,6 +60,7 @@ func (r *run) renderRepository(ctx context.Context, p *repository) {
 	}
 	p.deploy.Follow(ctx, roots)
 	dropDeployed(jobs, p.deploy.Deployed())
+	jobs = append(jobs, r.splitOffClusters(ctx, jobs, roots)...)
 
 	rest := slices.DeleteFunc(slices.Clone(jobs), func(j *job) bool { return j.root != nil || !r.isSelected(j) })
 	r.perform(ctx, rest)
@@ -149,6 +150,34 @@ func (j *job) manifestRoots() []*deploy.Root {
 		}
 	}
 	return roots
+}
+
+// splitOffClusters takes the files of each directory that stands for a cluster out of their set of manifests, and renders them
+// as a job of their own, which can then join that cluster's environment.
+func (r *run) splitOffClusters(ctx context.Context, jobs []*job, roots []*deploy.Root) (added []*job) {
+	for _, root := range roots {
+		if !root.IsCluster || r.NoEnvironments {
+			continue
+		}
+		inRoot := func(file string) bool { return slices.Contains(root.Source.Files, file) }
+		var own *job
+		for _, j := range jobs {
+			if j.source.Kind != manifest.Manifests || j.deployed || j.indirect || !slices.ContainsFunc(j.source.Files, inRoot) {
+				continue
+			}
+			if own == nil {
+				own = &job{repository: j.repository, name: j.tree.Rel(root.Path), source: root.Source, root: root}
+				own.source.Files = slices.DeleteFunc(slices.Clone(j.source.Files), func(file string) bool { return !inRoot(file) })
+				own.render = func(ctx context.Context) ([]*manifest.Unit, []manifest.Skip) { return r.renderSource(ctx, own) }
+				added = append(added, own)
+			}
+			j.source.Files = slices.DeleteFunc(slices.Clone(j.source.Files), inRoot)
+			j.partlyDeployed, j.deployed = true, len(j.source.Files) == 0
+		}
+	}
+	r.jobs = append(r.jobs, added...)
+	r.perform(ctx, added)
+	return added
 }
 
 // isSelected reports whether a job's units are wanted, were they to belong to no environment.

@@ -68,7 +68,7 @@ func (r *Run) selects(s Selection, e *Environment) bool {
 		return true
 	}
 	rootReads := func(root *Root) bool {
-		return root.Source.Kind != manifest.Manifests && root.run.MayRead(root.Source, s.Changed)
+		return root.isAppliedWhole() && root.run.MayRead(root.Source, s.Changed)
 	}
 	return len(s.Changed) > 0 &&
 		(slices.ContainsFunc(e.roots, rootReads) || slices.ContainsFunc(e.releases, func(r *Release) bool { return r.reads(s.Changed) }))
@@ -230,7 +230,7 @@ func (e *Environment) take(s *share) {
 	e.roots = append(e.roots, root)
 	e.Aliases = sortedSet(e.Aliases, s.destination.names())
 	isOwnCluster := s.destination.key() == root.destination.key()
-	if isOwnCluster && root.Wanted && !root.selfDeployed && root.Source.Kind != manifest.Manifests {
+	if isOwnCluster && root.Wanted && !root.selfDeployed && root.isAppliedWhole() {
 		root.Environment = e
 	}
 }
@@ -382,7 +382,7 @@ func (e *Environment) listFiles(run *Run) {
 	}
 	for _, root := range e.roots {
 		for _, unit := range root.Units {
-			if root.Source.Kind != manifest.Manifests {
+			if root.isAppliedWhole() {
 				files = append(files, unit.Files...)
 			}
 		}

@@ -30,6 +30,8 @@ type Root struct {
 	Wanted bool
 	// Environment is set by Run.Finish if the root's own objects belong to an environment.
 	Environment *Environment
+	// IsCluster is set for a directory of manifests that is applied whole to the cluster which it stands for.
+	IsCluster bool
 
 	run          *Run
 	destination  Destination
@@ -72,6 +74,17 @@ func (r *Release) identity() identity {
 
 // DeclaresReleases reports whether any front end found a release in the root.
 func (root *Root) DeclaresReleases() bool { return len(root.releases) > 0 }
+
+// MarkCluster says that all of the host's objects go to the cluster of its releases. Of a chart or a kustomization, that is
+// known anyway.
+func (h *Host) MarkCluster() {
+	h.root.IsCluster = h.root.IsCluster || h.Release == nil && h.root.Source.Kind == manifest.Manifests
+}
+
+// isAppliedWhole reports whether the root's objects are applied together, and are not just files that lie side by side.
+func (root *Root) isAppliedWhole() bool {
+	return root.Source.Kind != manifest.Manifests || root.IsCluster
+}
 
 // defaultDestination returns the cluster that the root is applied to, which is named for its values file or its directory.
 func (root *Root) defaultDestination() Destination {

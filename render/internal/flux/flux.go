@@ -65,6 +65,7 @@ func (f *FrontEnd) Releases(_ context.Context, host *deploy.Host) {
 		case is(object, kustomizeGroup, "Kustomization"):
 			r := f.newRelease(host, object)
 			r.Eager = true
+			host.MarkCluster()
 			r.waitFor(r.missingForKustomization, r.buildDirectory)
 		case is(object, operatorGroup, "ResourceSet"):
 			host.NewRelease(manifest.Flux, object).Skip("speclint does not expand it, so the objects that it makes are not checked")
