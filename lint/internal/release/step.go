@@ -25,7 +25,7 @@ type phase int
 
 const (
 	before phase = iota // pre-install, pre-upgrade or PreSync
-	main
+	ordinary
 	after // post-install, post-upgrade or PostSync
 )
 
@@ -78,7 +78,7 @@ func (h helmSchedule) stepOf(object *manifest.Object) (step, bool) {
 	}
 	switch pre, post := "pre-"+h.event, "post-"+h.event; {
 	case len(events) == 0:
-		return step{phase: main}, true
+		return step{phase: ordinary}, true
 	case has(pre):
 		return step{phase: before, weight: weight, hook: pre, key: helmHook}, true
 	case has(post):
@@ -88,7 +88,7 @@ func (h helmSchedule) stepOf(object *manifest.Object) (step, bool) {
 }
 
 func (h helmSchedule) blocks(user, needed scheduled) bool {
-	if user.phase == main {
+	if user.phase == ordinary {
 		return h.waits && needed.phase == after && runsUntilReady(user.Kind)
 	}
 	// Hooks run one at a time, by weight and then by name, and Helm waits only for a Job or a Pod. Of two with one name,
@@ -108,7 +108,7 @@ func (helmSchedule) describe(s step) string {
 type argoSchedule struct{}
 
 func (argoSchedule) stepOf(object *manifest.Object) (step, bool) {
-	s := step{phase: main, key: argoWave}
+	s := step{phase: ordinary, key: argoWave}
 	var hasWave bool
 	s.weight, hasWave = numberIn(object, argoWave)
 	if !hasWave {

@@ -77,7 +77,8 @@ func (p *admissionPolicy) judge(u *unit, r *request) []judgement {
 			return []judgement{{policy: p.source, err: err}}
 		}
 		in := u.inputs(r)
-		for _, in.Params = range u.params(p.spec.ParamKind, b, r) {
+		for _, params := range u.params(p.spec.ParamKind, b, r) {
+			in.Params = params
 			j := judgement{policy: p.source, program: program, outcome: program.Evaluate(u.Context, in).doubting(m.doubt)}
 			j.severity, j.verb = severityOf(b.spec.ValidationActions)
 			all = append(all, j)

@@ -61,7 +61,7 @@ type Outcome struct {
 // A Denial is one reason for which a policy refuses a request.
 type Denial struct {
 	Message string
-	// Validation is the index of the validation, or -1 if a match condition failed.
+	// Validation is the index of the validation, or -1 if a match condition or an audit annotation failed.
 	Validation int
 }
 
@@ -135,6 +135,9 @@ func (p *Program) Evaluate(ctx context.Context, in Inputs) Outcome {
 		return Outcome{Denials: []Denial{{Message: err.Error(), Validation: -1}}, Doubt: doubt}
 	}
 	denials, undecided := p.validate(p.newEvaluation(ctx, in, celconfig.RuntimeCELCostBudget), failsClosed)
+	if len(denials) == 0 && failsClosed {
+		denials = p.failedAnnotations(ctx, in)
+	}
 	switch {
 	case len(denials) > 0:
 		return Outcome{Denials: denials, Doubt: doubt}
@@ -164,6 +167,18 @@ func (p *Program) validate(e *evaluation, failsClosed bool) (denials []Denial, u
 		}
 	}
 	return denials, undecided
+}
+
+// failedAnnotations returns a denial for each audit annotation that fails with an error.
+func (p *Program) failedAnnotations(ctx context.Context, in Inputs) []Denial {
+	var denials []Denial
+	for i, annotation := range p.annotations {
+		if _, err := p.newEvaluation(ctx, in, celconfig.RuntimeCELCostBudget).evaluate(annotation); err != nil {
+			message := fmt.Sprintf("the audit annotation %s fails with an error: %v", p.spec.AuditAnnotations[i].Key, err)
+			denials = append(denials, Denial{Message: message, Validation: -1})
+		}
+	}
+	return denials
 }
 
 // message returns the message of a validation that is false.

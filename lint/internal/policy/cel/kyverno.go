@@ -148,7 +148,8 @@ func (p *kyvernoPolicy) judge(u *unit, r *request) []judgement {
 	program, err := compile()
 	if name, lacking := kyvernoOnly(err); lacking {
 		return []judgement{{policy: p.source, notRun: "it uses " + name + ", which needs a live cluster or Kyverno itself"}}
-	} else if err != nil {
+	}
+	if err != nil {
 		return []judgement{{policy: p.source, err: err}}
 	}
 	in := u.inputs(r)

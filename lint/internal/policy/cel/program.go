@@ -16,10 +16,12 @@ import (
 
 // A Spec is the CEL of one policy. The three dialects write these fields alike.
 type Spec struct {
-	MatchConditions []admissionv1.MatchCondition   `json:"matchConditions"`
-	Variables       []admissionv1.Variable         `json:"variables"`
-	Validations     []admissionv1.Validation       `json:"validations"`
-	FailurePolicy   *admissionv1.FailurePolicyType `json:"failurePolicy"`
+	MatchConditions []admissionv1.MatchCondition `json:"matchConditions"`
+	Variables       []admissionv1.Variable       `json:"variables"`
+	Validations     []admissionv1.Validation     `json:"validations"`
+	// AuditAnnotations matter only in that one which fails is a denial. Kyverno's are not evaluated.
+	AuditAnnotations []admissionv1.AuditAnnotation  `json:"auditAnnotations"`
+	FailurePolicy    *admissionv1.FailurePolicyType `json:"failurePolicy"`
 }
 
 // A Dialect says which variables and functions a policy's expressions have.
@@ -36,9 +38,9 @@ const (
 type Program struct {
 	spec    Spec
 	dialect Dialect
-	// conditions, validations and messages are in the order of the spec. A validation with no messageExpression has a nil message.
-	conditions, validations, messages []celgo.Program
-	variables                         map[string]celgo.Program
+	// These are in the order of the spec. A validation with no messageExpression has a nil message.
+	conditions, validations, messages, annotations []celgo.Program
+	variables                                      map[string]celgo.Program
 	// syntax parses expressions, to find the fields that they read.
 	syntax *celgo.Env
 }
@@ -110,6 +112,13 @@ func Compile(spec Spec, dialect Dialect) (*Program, error) {
 			withoutAuthorizer := plugincel.OptionalVariableDeclarations{HasParams: declared.HasParams}
 			p.messages[i] = programOf(compile(v.MessageExpression, celgo.StringType, withoutAuthorizer), "validations", i,
 				"messageExpression")
+		}
+	}
+	for i, a := range spec.AuditAnnotations {
+		if dialect != kyverno {
+			value := expression{text: a.ValueExpression, returns: []*celgo.Type{celgo.StringType, celgo.NullType}}
+			compiled := compiler.CompileCELExpression(value, declared, environment.StoredExpressions)
+			p.annotations = append(p.annotations, programOf(compiled, "auditAnnotations", i, "valueExpression"))
 		}
 	}
 	if first != nil {

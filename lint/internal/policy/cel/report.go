@@ -139,7 +139,7 @@ func (j judgement) field(denial Denial, r *request) manifest.Path {
 
 func (j judgement) cause(denial Denial) fault.Cause {
 	if denial.Validation < 0 {
-		return fault.Cause{At: j.policy.at("spec", "matchConditions"), Label: "the policy's conditions"}
+		return fault.Cause{At: j.policy.nameSpan(), Label: "the policy"}
 	}
 	path := manifest.Path{"spec", "validations"}.Index(denial.Validation).Field("expression")
 	return fault.Cause{At: j.policy.at(path...), Label: "the policy's validation"}

@@ -61,9 +61,10 @@ func (u *unit) requestsOf(s *policy.Subject) []*request {
 // resourceOf returns an object's plural name and its namespace, which is empty if it is cluster-scoped.
 func (u *unit) resourceOf(object *manifest.Object, installedIn string) (plural, namespace string) {
 	if u.Definitions != nil {
-		if plural, namespaced, known := u.Definitions.Resource(object); known && namespaced {
+		switch plural, namespaced, known := u.Definitions.Resource(object); {
+		case known && namespaced:
 			return plural, installedIn
-		} else if known {
+		case known:
 			return plural, ""
 		}
 	}

@@ -100,6 +100,8 @@ func TestAdmissionPolicy(t *testing.T) {
 		{name: "what admission adds to a pod", spec: onPods + validation("object.metadata.ownerReferences[0].kind == 'ReplicaSet' && "+
 			"object.spec.priority == 0 && "+
 			"size(object.spec.tolerations) == 2 && object.metadata.name.startsWith('web-')")},
+		{name: "an audit annotation that fails", want: denied + refuses + "the audit annotation k fails with an error",
+			spec: onDeployments + validation("true") + ", auditAnnotations: [{key: k, valueExpression: string(object.spec.nothing)}]"},
 		{name: "the authorizer", spec: onDeployments + validation("authorizer.group('').resource('pods').check('get').allowed()"),
 			want: open + "what the user who applies it is allowed to do"},
 		{name: "an expression that does not compile", spec: onDeployments + validation("object.spec.replicas +"),

@@ -61,7 +61,7 @@ func newDefinition(object *manifest.Object) *definition {
 	d.digest = sync.OnceValue(func() digest {
 		sum := sha256.New()
 		sum.Write(yamlfile.AppendJSON(nil, d.outline))
-		io.WriteString(sum, d.text)
+		_, _ = io.WriteString(sum, d.text) // a hash takes all that it is given
 		return digest(sum.Sum(nil))
 	})
 	return d
