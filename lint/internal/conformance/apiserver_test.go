@@ -5,6 +5,8 @@ package conformance
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
+	"io"
 	"net/http"
 	"path"
 	"slices"
@@ -44,17 +46,14 @@ func (c *client) discover(object *manifest.Object) string {
 	return ""
 }
 
-// apply sends an object by server-side apply.
-func (c *client) apply(collection string, object *manifest.Object, query string) reply {
-	return c.try(applyMethod, collection+"/"+object.Name+"?fieldManager=test&force=true&fieldValidation=Strict"+query, object)
+func applyURL(collection string, object *manifest.Object) string {
+	return collection + "/" + object.Name + "?fieldManager=test&force=true&fieldValidation=Strict"
 }
 
 // store applies an object for real. A claim is then bound, since only a bound one may be resized.
 func (c *client) store(object *manifest.Object) {
 	collection := c.discover(object)
-	if r := c.apply(collection, object, ""); !r.ok() {
-		c.t.Fatalf("%s/%s: %s", object.Kind, object.Name, r.body)
-	}
+	c.do(applyMethod, applyURL(collection, object), object)
 	if object.Kind == "PersistentVolumeClaim" {
 		var bound struct {
 			Status corev1.PersistentVolumeClaimStatus `json:"status"`
@@ -95,12 +94,16 @@ func (c *client) refusalIn(collection string, m mutation) string {
 	if forReal {
 		query = ""
 	}
-	var r reply
+	method, url := http.MethodPost, collection+"?fieldValidation=Strict"
 	if m.update {
-		r = c.apply(collection, m.object, query)
-	} else {
-		r = c.try(http.MethodPost, collection+"?fieldValidation=Strict"+query, m.object)
+		method, url = applyMethod, applyURL(collection, m.object)
 	}
+	r, err := c.send(method, url+query, m.object)
+	// The validation of 1.34 panics on a few objects, such as a Job that has a successPolicy and no completions.
+	if errors.Is(err, io.EOF) && c.isReady() {
+		return "the server dropped the connection"
+	}
+	must(c.t, err)
 	if !r.ok() {
 		return decodeReply[metav1.Status](c, r).Message
 	}

@@ -79,7 +79,7 @@ func roleOf(object *manifest.Object, path manifest.Path) string {
 	return last
 }
 
-func pick[T any](m *mutator, choices ...T) T { return choices[m.IntN(len(choices))] }
+func draw[T any](m *mutator, choices ...T) T { return choices[m.IntN(len(choices))] }
 
 // mutate changes the field of a seed that is at path.
 func (m *mutator) mutate(seed *manifest.Object, path manifest.Path) mutation {
@@ -89,20 +89,20 @@ func (m *mutator) mutate(seed *manifest.Object, path manifest.Path) mutation {
 	case chance < 10:
 		// The field is removed.
 	case chance < 14:
-		value = pick[any](m, 7, true, "text", []string{"text"}, map[string]string{"key": "text"})
+		value = draw[any](m, 7, true, "text", []string{"text"}, map[string]string{"key": "text"})
 	case chance < 30:
-		value = pick(m, m.valuesOf[role]...)
+		value = draw(m, m.valuesOf[role]...)
 	case node.Kind == yaml.MappingNode:
 		path, value = m.mutateMapping(path, node, role)
 	case node.Kind == yaml.SequenceNode && (chance < 45 || len(node.Content) == 0):
 		value = []string{}
 	case node.Kind == yaml.SequenceNode:
-		path, value = path.Index(len(node.Content)), pick(m, slices.Concat(node.Content, m.valuesOf[role+"[]"])...)
+		path, value = path.Index(len(node.Content)), draw(m, slices.Concat(node.Content, m.valuesOf[role+"[]"])...)
 	case node.Tag == yaml.NodeTagBool:
 		value = node.Value != "true"
 	case node.Tag == yaml.NodeTagInt:
 		n, _ := strconv.Atoi(node.Value) // the tag says that it is a number
-		value = pick[any](m, -1, 0, 1, 2, n+1, n-1, n*10, 101, 512, 4000, 65536, 200000, 1<<31, node.Value, "50%", 1.5)
+		value = draw[any](m, -1, 0, 1, 2, n+1, n-1, n*10, 101, 512, 4000, 65536, 200000, 1<<31, node.Value, "50%", 1.5)
 	default:
 		value = m.mutateText(node.Value)
 	}
@@ -114,21 +114,21 @@ func (m *mutator) mutateMapping(path manifest.Path, node *yaml.Node, role string
 	case chance < 15 || len(node.Content) == 0:
 		return path, map[string]string{}
 	case chance < 30:
-		return path.Field(pick(m, "extra", "Bad Key", "a/b/c", "example.com/extra", "..")), node.Content[1]
+		return path.Field(draw(m, "extra", "Bad Key", "a/b/c", "example.com/extra", "..")), node.Content[1]
 	}
-	field := pick(m, m.fieldsOf[role]...)
+	field := draw(m, m.fieldsOf[role]...)
 	return path.Field(field[0].Value), field[1]
 }
 
 func (m *mutator) mutateText(text string) any {
 	switch chance := m.IntN(100); {
 	case chance < 35 && text != "":
-		return pick(m, strings.ToUpper(text), strings.ToLower(text), text[1:], text[:len(text)-1], text+"s", text+" ", text+"-", text+".x",
+		return draw(m, strings.ToUpper(text), strings.ToLower(text), text[1:], text[:len(text)-1], text+"s", text+" ", text+"-", text+".x",
 			text+"_x", "/"+text, "../"+text, "-"+text, "1"+text, text+"/x", "*."+text)
 	case chance < 45:
-		return strings.Repeat("a", pick(m, 16, 52, 53, 63, 64, 254))
+		return strings.Repeat("a", draw(m, 16, 52, 53, 63, 64, 254))
 	}
-	return pick(m, "", "", "*", "0", "80", "-1", "1.5", "10Gi", "1Gi", "1m", "200%", "a b", "a=b", "a:b", "10.0.0.1", "10.0.0.0/8", "::1",
+	return draw(m, "", "", "*", "0", "80", "-1", "1.5", "10Gi", "1Gi", "1m", "200%", "a b", "a=b", "a:b", "10.0.0.1", "10.0.0.0/8", "::1",
 		"127.0.0.1", "https://a.example", "None", "Always", "Never", "Local", "Exists", "OnFailure", "Recreate", "OnDelete", "NodePort",
 		"Localhost", "Unconfined", "ReadWriteMany", "Delete", "Pod", "cpu")
 }

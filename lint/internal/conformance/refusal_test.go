@@ -51,16 +51,27 @@ func TestMutations(t *testing.T) {
 		}
 		refusals := c.refusalsOf(seeds[i], mutations)
 		for j, findings := range judge.findings(mutations) {
-			tally.add(t, mutations[j], refusals[j], findings)
+			m := mutations[j]
+			// Server-side apply drops a mapping that an update leaves empty, and keeps what the stored object was given.
+			// Such an object is still invalid if the server refuses to create it.
+			if m.update && refusals[j] == "" && slices.ContainsFunc(findings, isCreationError) &&
+				c.refusalOf(mutation{seed: m.seed, object: m.object}) != "" {
+				tally.onlyAsUpdates++
+				continue
+			}
+			tally.add(t, m, refusals[j], findings)
 		}
 	}
 	t.Logf("%d mutations, %d of them updates: %d accepted, of which speclint calls %d invalid; %d refused, of which it reports %d "+
 		"(%d as warnings)", tally.accepted+tally.refused, tally.updates, tally.accepted, tally.falseErrors, tally.refused, tally.reported,
 		tally.warned)
+	t.Logf("%d more are accepted as updates, but refused as creations, as speclint says", tally.onlyAsUpdates)
 	if tally.reported*100 < tally.refused*99 {
 		t.Error("speclint reports less than 99% of the refusals")
 	}
 }
+
+func isCreationError(f finding.Finding) bool { return f.Severity == finding.Error && f.Rule != "immutable-field" }
 
 // drawMutations returns different mutations for each seed, the creations first. Each field is as likely as any other.
 func drawMutations(seeds []*manifest.Object, count int, seed uint64) [][]mutation {
@@ -77,7 +88,7 @@ func drawMutations(seeds []*manifest.Object, count int, seed uint64) [][]mutatio
 	m, seen := newMutator(seed, seeds), map[string]bool{}
 	creations, updates := make([][]mutation, len(seeds)), make([][]mutation, len(seeds))
 	for len(seen) < count {
-		at := pick(m, sites...)
+		at := draw(m, sites...)
 		drawn := m.mutate(seeds[at.seed], at.path)
 		drawn.update = m.IntN(3) == 0 && drawn.object.Name == drawn.seed.Name && !callsOut(drawn.seed)
 		text := drawn.object.YAML()
@@ -107,7 +118,10 @@ type judge struct {
 func newJudge(t *testing.T, kubernetes string) judge {
 	t.Helper()
 	rules := map[string]lint.RuleSetting{}
-	for _, id := range []string{"invalid-manifest", "immutable-field", "field-too-new", "missing-volume", "missing-reference"} {
+	// Server-side apply refuses a variable that is set twice, which duplicate-env warns of.
+	for _, id := range []string{
+		"invalid-manifest", "immutable-field", "field-too-new", "missing-volume", "missing-reference", "duplicate-env",
+	} {
 		rules[id] = lint.RuleSetting{}
 	}
 	policies, err := lint.LoadPolicies(t.Context(), lint.PolicyOptions{Preset: "none", Rules: rules})
@@ -152,7 +166,7 @@ func (j judge) findings(mutations []mutation) [][]finding.Finding {
 	return findings
 }
 
-type refusalTally struct{ accepted, falseErrors, refused, reported, warned, updates int }
+type refusalTally struct{ accepted, falseErrors, refused, reported, warned, updates, onlyAsUpdates int }
 
 func (tally *refusalTally) add(t *testing.T, m mutation, refusal string, findings []finding.Finding) {
 	t.Helper()
@@ -178,7 +192,7 @@ func (tally *refusalTally) add(t *testing.T, m mutation, refusal string, finding
 	case len(findings) > 0:
 		tally.reported++
 		tally.warned++
-		if !strings.Contains(refusal, "unknown field") && !strings.Contains(refusal, "not declared in schema") {
+		if !strings.Contains(findings[0].Message, "is not a field of") && findings[0].Rule != "duplicate-env" {
 			t.Logf("only a warning: %s: %.100s", m, findings[0].Message)
 		}
 	default:

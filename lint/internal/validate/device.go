@@ -64,11 +64,6 @@ func deviceSelectors(f *field, selectors []resourcev1.DeviceSelector) {
 	})
 }
 
-func deviceExpression(f *field, expression string) {
-	present(f, expression)
-	atMostBytes(f, len(expression), resourcev1.CELSelectorExpressionMaxLength)
-}
-
 func requestNames(f *field, used, declared []string) {
 	allDistinct(f, used)
 	for i, name := range used {

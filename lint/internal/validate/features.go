@@ -125,10 +125,22 @@ func dropNewPodFields(f *field, spec *corev1.PodSpec) {
 	})
 	each(f.child("initContainers"), spec.InitContainers, func(at *field, c *corev1.Container) {
 		dropBefore(at, 29, "restartPolicy", &c.RestartPolicy)
+		if dropsRestartPolicies(f.version) && c.RestartPolicy != nil && surelyNot(*c.RestartPolicy, corev1.ContainerRestartPolicyAlways) {
+			dropBefore(at, 35, "restartPolicy", &c.RestartPolicy)
+		}
+	})
+	each(f.child("containers"), spec.Containers, func(at *field, c *corev1.Container) {
+		if dropsRestartPolicies(f.version) {
+			dropBefore(at, 35, "restartPolicy", &c.RestartPolicy)
+		}
 	})
 	eachContainer(f, spec, dropNewContainerFields)
 	each(f.child("volumes"), spec.Volumes, dropNewVolumeFields)
 }
+
+// dropsRestartPolicies reports whether a container's restartPolicy, other than a sidecar's, is dropped. From 1.28 to 1.33
+// it is refused instead.
+func dropsRestartPolicies(version Version) bool { return version == 34 || version.before(28) }
 
 func dropNewContainerFields(f *field, c *corev1.Container) {
 	dropBefore(f, 33, "resizePolicy", &c.ResizePolicy)

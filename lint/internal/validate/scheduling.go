@@ -131,8 +131,13 @@ func matchLabelKeys(term *field, keys []string, selector *metav1.LabelSelector, 
 	f := term.child("matchLabelKeys")
 	labelKeys(f, keys, selector)
 	for i, key := range keys {
-		if _, merged := podLabels[key]; merged && selector != nil && selects(selector, key) {
+		if _, merged := podLabels[key]; !merged || selector == nil {
+			continue
+		}
+		if selects(selector, key) {
 			f.index(i).refuse("is %s, which is in the labelSelector too; remove one of them", key)
+		} else if slices.Contains(keys[:i], key) {
+			f.index(i).refuse("is %s, which is already in the list", key)
 		}
 	}
 }

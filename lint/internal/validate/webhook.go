@@ -49,6 +49,7 @@ func webhooks(f *field, hooks []admissionv1.ValidatingWebhook) {
 		webhookClient(at.child("clientConfig"), &hook.ClientConfig)
 		dropBefore(at, 28, "matchConditions", &hook.MatchConditions)
 		matchConditions(at.child("matchConditions"), hook.MatchConditions)
+		each(at.child("matchConditions"), hook.MatchConditions, webhookCondition)
 	})
 }
 

@@ -1,0 +1,46 @@
+package upgrade_test
+
+import (
+	"testing"
+
+	"github.com/speclint/speclint/lint/internal/upgrade"
+	"github.com/speclint/speclint/lint/internal/workload/workloadtest"
+	"github.com/speclint/speclint/render/manifest"
+)
+
+func TestWhichChangesAreUpdates(t *testing.T) {
+	binding := func(metadata, role string) string {
+		return "{apiVersion: rbac.authorization.k8s.io/v1, kind: RoleBinding, metadata: {name: web, " + metadata + "}, " +
+			"roleRef: {kind: Role, name: " + role + "}}"
+	}
+	before := binding("", "view")
+	annotated := func(annotation string) string { return binding("annotations: {"+annotation+"}", "edit") }
+	for _, row := range []struct {
+		name, was, is string
+		unit          manifest.Unit
+		refused       bool
+	}{
+		{name: "a plain change", was: before, is: binding("", "edit"), refused: true},
+		{name: "the default namespace spelt out", was: before, is: binding("namespace: default", "edit"), refused: true},
+		{name: "another namespace", was: before, is: binding("namespace: shop", "edit")},
+		{name: "a unit that moves to another namespace", was: before, is: binding("", "edit"), unit: manifest.Unit{Namespace: "shop"}},
+		{name: "a mend of what was never accepted", was: binding("", `""`), is: before},
+		{name: "two of one name", was: before + "\n---\n" + binding("", "admin"), is: binding("", "edit")},
+		{name: "a Helm hook", was: before, is: annotated("helm.sh/hook: pre-upgrade")},
+		{name: "a former hook", was: annotated("argocd.argoproj.io/hook: PreSync"), is: before},
+		{name: "forced by Argo CD", was: before, is: annotated(`argocd.argoproj.io/sync-options: "Prune=false, Force=true"`)},
+		{name: "another sync option", was: before, is: annotated("argocd.argoproj.io/sync-options: Prune=false"), refused: true},
+		{name: "forced by Flux", was: before, is: binding("labels: {kustomize.toolkit.fluxcd.io/force: Enabled}", "edit")},
+		{name: "a release that replaces", was: before, is: binding("", "edit"), unit: manifest.Unit{Replaces: true}},
+		{name: "a pinned release", was: before, is: binding("", "edit"), unit: manifest.Unit{Pinned: true}},
+		{name: "Argo CD reconciles bindings", was: before, is: binding("", "edit"), unit: manifest.Unit{Tool: manifest.ArgoCD}},
+	} {
+		t.Run(row.name, func(t *testing.T) {
+			row.unit.Objects = workloadtest.Parse(t, row.is)
+			today, earlier := []*manifest.Unit{&row.unit}, []*manifest.Unit{{Objects: workloadtest.Parse(t, row.was)}}
+			if faults := upgrade.Check(today, upgrade.Pair(today, earlier), nil); len(faults) > 0 != row.refused {
+				t.Errorf("got %v, want a fault: %t", faults, row.refused)
+			}
+		})
+	}
+}
