@@ -53,7 +53,7 @@ func container(f *field, c *corev1.Container, spec *corev1.PodSpec) {
 	}
 	enum(f.child("imagePullPolicy"), c.ImagePullPolicy)
 	enum(f.child("terminationMessagePolicy"), c.TerminationMessagePolicy)
-	environment(f, c, spec)
+	variables(f, c, spec)
 	mounts(f, c, spec)
 	containerClaims(f.child("resources").child("claims"), c.Resources.Claims, spec)
 	resizePolicies(f.child("resizePolicy"), c.ResizePolicy, spec.RestartPolicy)

@@ -16,7 +16,7 @@ var (
 	oldVariableName = format{"letters, digits, '_', '-' and '.', with no digit first, before Kubernetes 1.32", validation.IsEnvVarName}
 )
 
-func environment(f *field, c *corev1.Container, spec *corev1.PodSpec) {
+func variables(f *field, c *corev1.Container, spec *corev1.PodSpec) {
 	name := variableName
 	if f.version.before(32) {
 		name = oldVariableName

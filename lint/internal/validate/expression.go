@@ -29,8 +29,8 @@ func webhookCondition(f *field, match *admissionv1.MatchCondition) {
 	if strings.TrimSpace(match.Expression) == "" || !knownText(match.Expression) {
 		return
 	}
-	variables := plugincel.OptionalVariableDeclarations{HasAuthorizer: true}
-	result := conditionCompiler().CompileCELExpression(condition(match.Expression), variables, environment.StoredExpressions)
+	declared := plugincel.OptionalVariableDeclarations{HasAuthorizer: true}
+	result := conditionCompiler().CompileCELExpression(condition(match.Expression), declared, environment.StoredExpressions)
 	if result.Error != nil {
 		refuseExpression(f.child("expression"), result.Error.Detail)
 	}

@@ -41,7 +41,8 @@ func (b *builder) validateAPI(e *entry) {
 // validatePod checks the pod of a workload that validateObject has not: one that is incomplete, or that an operator makes.
 func (b *builder) validatePod(d *pendingWorkload) {
 	e := d.entry
-	if d.Unplaced == "" && !e.refused && len(e.unreadFields) == 0 && (len(d.Pod.Spec.Containers) == 0 || isFragment(e.value)) {
+	incomplete := d.Unplaced == "" && len(d.Pod.Spec.Containers) == 0 || isFragment(e.value)
+	if incomplete && !e.refused && len(e.unreadFields) == 0 {
 		b.report(fault.Fault{
 			Rule: fault.InvalidManifest, Severity: finding.Warning, Object: d.Object,
 			Causes:  []fault.Cause{d.Field("no container with an image", "containers")},
