@@ -137,7 +137,8 @@ func (c *client) refusalOfDependents(kind string, accepted reply) string {
 	case "CronJob":
 		cronJob := decodeReply[batchv1.CronJob](c, accepted)
 		template := cronJob.Spec.JobTemplate
-		return create("batch/v1", "Job", batchv1.Job{ObjectMeta: inherited(cronJob.Name+"-29000000", template.ObjectMeta), Spec: template.Spec})
+		job := batchv1.Job{ObjectMeta: inherited(cronJob.Name+"-29000000", template.ObjectMeta), Spec: template.Spec}
+		return create("batch/v1", "Job", job)
 	case "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "ReplicationController", "Job":
 	default:
 		return ""

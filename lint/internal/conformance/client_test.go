@@ -47,6 +47,9 @@ type reply struct {
 
 func (r reply) ok() bool { return r.status < http.StatusMultipleChoices }
 
+// applyMethod stands for the PATCH of a server-side apply.
+const applyMethod = "APPLY"
+
 // send takes a body as JSON text, or as a value to encode.
 func (c *client) send(method, url string, body any) (reply, error) {
 	data, err := json.Marshal(body)
@@ -54,13 +57,17 @@ func (c *client) send(method, url string, body any) (reply, error) {
 		data = []byte(text)
 	}
 	must(c.t, err)
+	contentType := "application/json"
+	switch method {
+	case http.MethodPatch:
+		contentType = "application/merge-patch+json"
+	case applyMethod:
+		method, contentType = http.MethodPatch, "application/apply-patch+yaml"
+	}
 	request, err := http.NewRequestWithContext(c.t.Context(), method, c.server+url, bytes.NewReader(data))
 	must(c.t, err)
 	request.Header.Set("Authorization", "Bearer "+c.token)
-	request.Header.Set("Content-Type", "application/json")
-	if method == http.MethodPatch {
-		request.Header.Set("Content-Type", "application/merge-patch+json")
-	}
+	request.Header.Set("Content-Type", contentType)
 	response, err := c.http.Do(request)
 	if err != nil {
 		return reply{}, err

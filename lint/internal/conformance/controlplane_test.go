@@ -26,9 +26,8 @@ type controlPlane struct {
 	flags []string
 }
 
-// startCluster returns a client of a new cluster. Its nodes will be objects only, with the test as their kubelet.
-// The API server gets the given flags, and the other Kubernetes programs the feature gates among them.
-func startCluster(t *testing.T, flags ...string) *client {
+// startAPIServer returns a client of a new API server, which has only etcd beside it.
+func startAPIServer(t *testing.T, flags ...string) (controlPlane, *client) {
 	t.Helper()
 	p := controlPlane{t, t.TempDir(), flags}
 	store, peer := "http://"+p.freeAddress(), "http://"+p.freeAddress()
@@ -44,12 +43,20 @@ func startCluster(t *testing.T, flags ...string) *client {
 		"--service-account-issuer=https://conformance.invalid", "--service-cluster-ip-range=10.96.0.0/24",
 		"--endpoint-reconciler-type=none", "--allow-privileged", "--enable-priority-and-fairness=false",
 		"--disable-admission-plugins=TaintNodesByCondition,ServiceAccount,StorageObjectInUseProtection")
-	certificate := filepath.Join(p.dir, "apiserver.crt")
-	c := p.connect("https://"+address, token, certificate)
+	return p, p.connect("https://"+address, token, p.certificate())
+}
+
+func (p controlPlane) certificate() string { return filepath.Join(p.dir, "apiserver.crt") }
+
+// startCluster returns a client of a new cluster. Its nodes will be objects only, with the test as their kubelet.
+// The API server gets the given flags, and the other Kubernetes programs the feature gates among them.
+func startCluster(t *testing.T, flags ...string) *client {
+	t.Helper()
+	p, c := startAPIServer(t, flags...)
 
 	kubeconfig := p.write("kubeconfig", fmt.Sprintf(`{apiVersion: v1, kind: Config, current-context: test,
   clusters: [{name: test, cluster: {server: %q, certificate-authority: %q}}], users: [{name: test, user: {token: %q}}],
-  contexts: [{name: test, context: {cluster: test, user: test}}]}`, c.server, certificate, token))
+  contexts: [{name: test, context: {cluster: test, user: test}}]}`, c.server, p.certificate(), c.token))
 	c.kubeconfig = kubeconfig
 	p.spawn("kube-controller-manager", "--kubeconfig="+kubeconfig, "--secure-port=0", "--leader-elect=false", "--kube-api-qps=1000",
 		"--kube-api-burst=1000", "--pvclaimbinder-sync-period=1s",

@@ -2,5 +2,5 @@
 //
 // By default they hold the checker against a plain exhaustive search, on small random cases; -seeds asks for more.
 // With the build tag conformance they also play the written cases, and new random ones, on a real control plane, and
-// on a real Karpenter.
+// on a real Karpenter, and hold the validation of built-in kinds against a real API server.
 package conformance

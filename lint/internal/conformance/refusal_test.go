@@ -63,15 +63,18 @@ func TestMutations(t *testing.T) {
 		}
 	}
 	t.Logf("%d mutations, %d of them updates: %d accepted, of which speclint calls %d invalid; %d refused, of which it reports %d "+
-		"(%d as warnings)", tally.accepted+tally.refused, tally.updates, tally.accepted, tally.falseErrors, tally.refused, tally.reported,
+		"(%d as warnings)", tally.accepted+tally.refused+tally.onlyAsUpdates, tally.updates+tally.onlyAsUpdates,
+		tally.accepted, tally.falseErrors, tally.refused, tally.reported,
 		tally.warned)
-	t.Logf("%d more are accepted as updates, but refused as creations, as speclint says", tally.onlyAsUpdates)
+	t.Logf("the other %d are accepted as updates, but refused as creations, as speclint says", tally.onlyAsUpdates)
 	if tally.reported*100 < tally.refused*99 {
 		t.Error("speclint reports less than 99% of the refusals")
 	}
 }
 
-func isCreationError(f finding.Finding) bool { return f.Severity == finding.Error && f.Rule != "immutable-field" }
+func isCreationError(f finding.Finding) bool {
+	return f.Severity == finding.Error && f.Rule != "immutable-field"
+}
 
 // drawMutations returns different mutations for each seed, the creations first. Each field is as likely as any other.
 func drawMutations(seeds []*manifest.Object, count int, seed uint64) [][]mutation {

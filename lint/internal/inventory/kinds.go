@@ -71,7 +71,7 @@ var kinds = sync.OnceValue(func() map[string]kind {
 		"StorageClass": clusterWide("storage.k8s.io/v1", listIn(func(b *builder) *[]cluster.Located[storagev1.StorageClass] {
 			return &b.StorageClasses
 		}),
-			`{provisioner,volumeBindingMode,allowedTopologies} metadata.{creationTimestamp}
+			`{provisioner,volumeBindingMode,allowedTopologies,allowVolumeExpansion,reclaimPolicy} metadata.{creationTimestamp}
 			parameters.{type,replication-type,skuName,skuname,storageaccounttype}
 			metadata.annotations.{storageclass.kubernetes.io/is-default-class,storageclass.beta.kubernetes.io/is-default-class}`),
 		"PersistentVolume": clusterWide("v1", listIn(func(b *builder) *[]cluster.Located[corev1.PersistentVolume] { return &b.Volumes }),

@@ -108,8 +108,9 @@ func faultOf(object *manifest.Object, problem validate.Problem) fault.Fault {
 func findClass(name *string, units []*manifest.Unit, c *cluster.Cluster) *storagev1.StorageClass {
 	classes := map[string]*storagev1.StorageClass{}
 	if c != nil {
-		for i, class := range c.StorageClasses {
-			classes[class.Value.Name] = &c.StorageClasses[i].Value
+		for i := range c.StorageClasses {
+			class := &c.StorageClasses[i].Value
+			classes[class.Name] = withKnownExpansion(class)
 		}
 	}
 	for _, unit := range units {
@@ -136,4 +137,15 @@ func findClass(name *string, units []*manifest.Unit, c *cluster.Cluster) *storag
 		return nil
 	}
 	return defaults[0]
+}
+
+// withKnownExpansion gives the benefit of the doubt to a class whose allowVolumeExpansion was not kept. A class that comes
+// from a cluster has a creationTimestamp and a reclaimPolicy; the first release of speclint inventory wrote only the former.
+func withKnownExpansion(class *storagev1.StorageClass) *storagev1.StorageClass {
+	if class.CreationTimestamp.IsZero() || class.ReclaimPolicy != nil || class.AllowVolumeExpansion != nil {
+		return class
+	}
+	class = class.DeepCopy()
+	class.AllowVolumeExpansion = new(true)
+	return class
 }

@@ -3,6 +3,9 @@ package upgrade_test
 import (
 	"testing"
 
+	storagev1 "k8s.io/api/storage/v1"
+
+	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/upgrade"
 	"github.com/speclint/speclint/lint/internal/workload/workloadtest"
 	"github.com/speclint/speclint/render/manifest"
@@ -42,5 +45,30 @@ func TestWhichChangesAreUpdates(t *testing.T) {
 				t.Errorf("got %v, want a fault: %t", faults, row.refused)
 			}
 		})
+	}
+}
+
+func TestAClaimGrowsInAClassOfTheInventory(t *testing.T) {
+	claim := func(size string) []*manifest.Unit {
+		spec := "{accessModes: [ReadWriteOnce], storageClassName: disk, resources: {requests: {storage: " + size + "}}}"
+		return []*manifest.Unit{{Objects: []*manifest.Object{workloadtest.Object(t, "PersistentVolumeClaim", spec)}}}
+	}
+	const dumped = `metadata: {name: disk, creationTimestamp: "2024-01-01T00:00:00Z"}`
+	for fields, refused := range map[string]bool{
+		"metadata: {name: disk}":                             true,
+		"metadata: {name: disk}, allowVolumeExpansion: true": false,
+		"metadata: {name: other}":                            false,
+		dumped + ", reclaimPolicy: Delete":                   true,
+		dumped:                                               false,
+	} {
+		c := &cluster.Cluster{StorageClasses: make([]cluster.Located[storagev1.StorageClass], 1)}
+		class := workloadtest.Parse(t, "{apiVersion: storage.k8s.io/v1, kind: StorageClass, "+fields+"}")[0]
+		if err := class.Decode(&c.StorageClasses[0].Value); err != nil {
+			t.Fatal(err)
+		}
+		today := claim("2Gi")
+		if faults := upgrade.Check(today, upgrade.Pair(today, claim("1Gi")), c); len(faults) > 0 != refused {
+			t.Errorf("%s: got %v, want a fault: %t", fields, faults, refused)
+		}
 	}
 }

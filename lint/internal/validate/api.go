@@ -17,9 +17,8 @@ func API(apiVersion, kind string, version Version) []Problem {
 			})
 		case strings.Contains(name, "beta") && version != UnknownVersion && version < lastOfNewBeta(group, kind):
 			// Some providers turn these on.
-			root.child("apiVersion").report(Problem{
-				Message: "is " + apiVersion + ", which Kubernetes " + version.String() + " does not serve by default", TooNew: true, Warning: true,
-			})
+			message := "is " + apiVersion + ", which Kubernetes " + version.String() + " does not serve by default"
+			root.child("apiVersion").report(Problem{Message: message, TooNew: true, Warning: true})
 		}
 	})
 }

@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"math"
 	"slices"
 	"strings"
 
@@ -155,11 +154,13 @@ func ports(f *field, list []corev1.ContainerPort, hostNetwork bool, taken map[ho
 		portName(at.child("name"), port.Name)
 		names.add(at.child("name"), port.Name)
 		enum(at.child("protocol"), port.Protocol)
-		// On the host's network, a hostPort is by default the containerPort, which has been checked.
-		if port.HostPort == 0 || hostNetwork && port.HostPort == port.ContainerPort && (port.HostPort < 0 || port.HostPort > math.MaxUint16) {
+		if port.HostPort == 0 {
 			return
 		}
-		portNumber(at.child("hostPort"), &port.HostPort)
+		// On the host's network, a hostPort is by default the containerPort, which has been checked.
+		if !hostNetwork || port.HostPort != port.ContainerPort {
+			portNumber(at.child("hostPort"), &port.HostPort)
+		}
 		if hostNetwork && port.ContainerPort != 0 && port.HostPort != port.ContainerPort {
 			at.child("hostPort").refuse("is %d, but with hostNetwork it must be the containerPort, %d", port.HostPort, port.ContainerPort)
 		}

@@ -122,7 +122,8 @@ func replicationController(f *field, spec *corev1.ReplicationControllerSpec) {
 	atLeast(f.child("minReadySeconds"), &spec.MinReadySeconds, 0)
 	for _, key := range sortedKeys(spec.Selector) {
 		value, labelled := spec.Template.Labels[key]
-		if (!labelled || value != spec.Selector[key]) && known(key, value, spec.Selector[key]) && known(sortedKeys(spec.Template.Labels)...) {
+		matches := labelled && value == spec.Selector[key]
+		if !matches && known(key, value, spec.Selector[key]) && known(sortedKeys(spec.Template.Labels)...) {
 			f.child("selector").refuse("has %s=%s, which does not match the labels of the pod template", key, spec.Selector[key])
 		}
 	}

@@ -76,7 +76,8 @@ func requestNames(f *field, used, declared []string) {
 func deviceAttribute(f *field, name *resourcev1.FullyQualifiedName) {
 	domain, identifier, _ := strings.Cut(string(*name), "/")
 	valid := driverName.accepts(domain) && variableIdentifier.accepts(identifier) && len(identifier) <= resourcev1.DeviceMaxIDLength
-	if !valid && known(*name) {
+	// The server does not look at a name that has a second slash.
+	if !valid && known(*name) && !strings.Contains(identifier, "/") {
 		f.refuse("is %q, but must be a domain, '/' and an identifier, such as gpu.example.com/model", *name)
 	}
 }

@@ -18,11 +18,13 @@ type metadataRules struct {
 	clusterScoped bool
 	// anyFinalizer marks the kinds whose finalizers need no domain.
 	anyFinalizer bool
+	// nameless marks the kind that the server names if it has no name.
+	nameless bool
 }
 
 func metadata(f *field, object metav1.Object, rules metadataRules) {
 	prefix := object.GetGenerateName()
-	if object.GetName() == "" && prefix == "" {
+	if object.GetName() == "" && prefix == "" && !rules.nameless {
 		f.child("name").refuse("is missing")
 	}
 	optional(f.child("name"), object.GetName(), rules.name)

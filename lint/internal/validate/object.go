@@ -61,6 +61,8 @@ func metadataRulesOf(object metav1.Object, version Version) metadataRules {
 		return metadataRules{name: pathSegment}
 	case *policyv1.PodDisruptionBudget:
 		return metadataRules{name: pathSegment, anyFinalizer: true}
+	case *corev1.LimitRange:
+		return metadataRules{name: dnsSubdomain, nameless: true}
 	case *coordinationv1.Lease:
 		return metadataRules{name: dnsSubdomain, anyFinalizer: true}
 	case *rbacv1.ClusterRole, *rbacv1.ClusterRoleBinding, *networkingv1.IPAddress, *certificatesv1.CertificateSigningRequest,

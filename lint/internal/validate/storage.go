@@ -168,7 +168,9 @@ func attributesClass(f *field, class *storagev1.VolumeAttributesClass) {
 
 func csiDriver(f *field, spec *storagev1.CSIDriverSpec) {
 	enumIfSet(f, "fsGroupPolicy", spec.FSGroupPolicy)
-	each(f.child("volumeLifecycleModes"), spec.VolumeLifecycleModes, func(at *field, mode *storagev1.VolumeLifecycleMode) { enum(at, *mode) })
+	each(f.child("volumeLifecycleModes"), spec.VolumeLifecycleModes, func(at *field, mode *storagev1.VolumeLifecycleMode) {
+		enum(at, *mode)
+	})
 	atLeast(f.child("nodeAllocatableUpdatePeriodSeconds"), spec.NodeAllocatableUpdatePeriodSeconds, 10)
 	audiences := distinct{}
 	each(f.child("tokenRequests"), spec.TokenRequests, func(at *field, request *storagev1.TokenRequest) {

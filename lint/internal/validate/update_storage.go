@@ -45,6 +45,7 @@ func updateClaim(root *field, stored, claim *corev1.PersistentVolumeClaim, clust
 	immutable(f, "volumeMode", was.VolumeMode, is.VolumeMode, newClaim)
 	immutable(f, "selector", was.Selector, is.Selector, newClaim)
 	immutable(f.child("resources"), "limits", was.Resources.Limits, is.Resources.Limits, newClaim)
+	immutable(f.child("resources"), "requests", besideStorage(was.Resources.Requests), besideStorage(is.Resources.Requests), newClaim)
 	immutable(f, "dataSourceRef", sourceOf(was), sourceOf(is), newClaim)
 	// A claim that named no volume has been given one, which may be the one that it names now.
 	if was.VolumeName != "" {
@@ -71,6 +72,12 @@ func updateClaim(root *field, stored, claim *corev1.PersistentVolumeClaim, clust
 			annotated, claim.Annotations[corev1.BetaStorageClassAnnotation], newClaim)
 	}
 	resizeClaim(f.child("resources").child("requests").child("storage"), was, is, class, details)
+}
+
+func besideStorage(requests corev1.ResourceList) corev1.ResourceList {
+	others := requests.DeepCopy()
+	delete(others, corev1.ResourceStorage)
+	return others
 }
 
 // sourceOf returns a claim's data source from whichever of its two fields has it. The server keeps them the same.
