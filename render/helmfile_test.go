@@ -87,7 +87,8 @@ func FuzzHelmfile(f *testing.F) {
 			t.Fatal(err)
 		}
 		for _, unit := range mustRender(t, render.Options{Dir: root}, ".").Units {
-			if slices.ContainsFunc(unit.Problems, func(p manifest.Problem) bool { return strings.Contains(p.Message, "speclint crashed") }) {
+			isCrash := func(problem manifest.Problem) bool { return strings.Contains(problem.Message, "speclint crashed") }
+			if slices.ContainsFunc(unit.Problems, isCrash) {
 				t.Error(unit.Problems)
 			}
 		}

@@ -50,7 +50,8 @@ func (r *release) generatorsOf(ref reference) []tracing.Value {
 // assemble returns the ExternalArtifact of a name. It reports false, having recorded why, if that cannot be put together.
 func (r *release) assemble(ref reference) (artifact, bool) {
 	for _, generator := range r.generatorsOf(ref) {
-		c := copier{release: r, spec: generator.Field("spec"), namespace: ref.namespace, files: artifact{}, dirs: map[string]bool{".": true}}
+		c := copier{release: r, spec: generator.Field("spec"), namespace: ref.namespace}
+		c.files, c.dirs = artifact{}, map[string]bool{".": true}
 		expansions, ok := c.expandPathPattern()
 		if !ok {
 			return nil, false
@@ -60,8 +61,12 @@ func (r *release) assemble(ref reference) (artifact, bool) {
 				if strings.ToLower(expansion.Replace(output.Text("name"))) != ref.name {
 					continue
 				}
-				failed := slices.ContainsFunc(output.Items("copy"), func(operation tracing.Value) bool { return !c.apply(operation, expansion) })
-				return c.files, !failed
+				for _, operation := range output.Items("copy") {
+					if !c.apply(operation, expansion) {
+						return nil, false
+					}
+				}
+				return c.files, true
 			}
 		}
 	}

@@ -92,11 +92,11 @@ func (r *release) findLoose(ref reference) *manifest.Object {
 // looseObjects returns the sources, ConfigMaps and Secrets in the files of a search, by kind.
 func looseObjects(search *deploy.Search) map[string][]*manifest.Object {
 	mayHold := func(text string) bool {
-		return !strings.Contains(text, "kind: CustomResourceDefinition") && (strings.Contains(text, "apiVersion: "+sourceGroup) ||
-			strings.Contains(text, "kind: ConfigMap") || strings.Contains(text, "kind: Secret"))
+		return strings.Contains(text, sourceGroup) || strings.Contains(text, "ConfigMap") || strings.Contains(text, "Secret")
 	}
 	byKind := map[string][]*manifest.Object{}
-	for _, objects := range parallel.Map(search.Files, func(file string) []*manifest.Object { return readObjects(search.Tree, file, mayHold) }) {
+	read := func(file string) []*manifest.Object { return readObjects(search.Tree, file, mayHold) }
+	for _, objects := range parallel.Map(search.Files, read) {
 		for _, object := range objects {
 			if object.APIVersion == "v1" || strings.HasPrefix(object.APIVersion, sourceGroup) {
 				byKind[object.Kind] = append(byKind[object.Kind], object)

@@ -37,7 +37,8 @@ type syncedDir struct {
 func (f *FrontEnd) Roots(ctx context.Context, search *deploy.Search) {
 	f.loose = sync.OnceValue(func() map[string][]*manifest.Object { return looseObjects(search) })
 	byDir := map[string]syncedDir{}
-	for _, synced := range slices.Concat(parallel.Map(search.Files, func(file string) []syncedDir { return syncsIn(search.Tree, file) })...) {
+	byFile := parallel.Map(search.Files, func(file string) []syncedDir { return syncsIn(search.Tree, file) })
+	for _, synced := range slices.Concat(byFile...) {
 		if earlier, ok := byDir[synced.dir]; !ok || earlier.instance.IsNull() && !synced.instance.IsNull() {
 			byDir[synced.dir] = synced
 		}
@@ -54,7 +55,7 @@ func (f *FrontEnd) Roots(ctx context.Context, search *deploy.Search) {
 func readObjects(t *tree.Tree, file string, mayHold func(text string) bool) []*manifest.Object {
 	data, _ := t.ReadFile(file)
 	text := yamlfile.Text(data)
-	if !mayHold(text) {
+	if !mayHold(text) || strings.Contains(text, "openAPIV3Schema") { // Flux's own definitions are large, and name all its groups
 		return nil
 	}
 	objects, _ := manifest.Read(t.Rel(file), text, t.Limits)
@@ -64,10 +65,8 @@ func readObjects(t *tree.Tree, file string, mayHold func(text string) bool) []*m
 // syncsIn returns the directories of this repository that a file has Flux sync.
 func syncsIn(t *tree.Tree, file string) []syncedDir {
 	mayHold := func(text string) bool {
-		// The file with Flux's own definitions is large, and has neither kind at the start of a line.
-		isOfKind := func(kind string) bool { return strings.Contains("\n"+text, "\nkind: "+kind) }
-		return isOfKind("FluxInstance") || isOfKind("HelmRelease") && strings.Contains(text, "flux-instance") ||
-			isOfKind("Kustomization") && strings.Contains(text, kustomizeGroup) && strings.Contains(text, "name: "+systemName)
+		has := func(word string) bool { return strings.Contains(text, word) }
+		return has(operatorGroup) || has(helmGroup) && has("flux-instance") || has(kustomizeGroup) && has(systemName)
 	}
 	var found []syncedDir
 	for _, object := range readObjects(t, file, mayHold) {

@@ -49,7 +49,8 @@ func (v *variables) substituteAll(objects []*manifest.Object, log *unitlog.Log) 
 
 func needsSubstitution(object *manifest.Object) bool {
 	metadata := object.Lookup("metadata")
-	if yamlfile.String(metadata, "labels", substituteKey) == "disabled" || yamlfile.String(metadata, "annotations", substituteKey) == "disabled" {
+	optsOut := func(section string) bool { return yamlfile.String(metadata, section, substituteKey) == "disabled" }
+	if optsOut("labels") || optsOut("annotations") {
 		return false
 	}
 	// A definition's schemas are large, and a variable in one of their descriptions changes no verdict.
@@ -139,7 +140,8 @@ func (v *variables) expand(text string, room *int64) (string, error) {
 	cost := v.cost(parsed.Root)
 	if cost > float64(*room) {
 		*room = -1
-		return "", fmt.Errorf("their values make the Kustomization's objects larger than the limit of %s", yamlfile.Size(v.limits.FileBytes))
+		limit := yamlfile.Size(v.limits.FileBytes)
+		return "", fmt.Errorf("their values make the Kustomization's objects larger than the limit of %s", limit)
 	}
 	*room -= int64(cost)
 	return evaluate(text, valueOf)

@@ -91,10 +91,13 @@ func (r *release) valuesText(entry tracing.Value) (tracing.Value, bool) {
 		r.LeaveOut(at, "the values in %s, which has no key %s here", ref, key)
 	case entry.Bool("optional") && !r.isMadeByController(ref):
 		r.Assume("The optional %s, which is not among what is linted, gives %s no values.", ref, r)
+		r.Unsure = true
 		return text, false
 	default:
 		r.LeaveOut(at, "the values in %s, which is not among what is linted", ref)
 	}
+	r.Log.Formerly(fmt.Sprintf("%s is rendered without the values in %s, which is not among what is linted, is encrypted or lacks %s",
+		r, ref, key))
 	// The key that would be set is known, and so the chart is not given its default for it.
 	return entry.Field("name").Derive(unknownPlaceholder), isTargeted
 }

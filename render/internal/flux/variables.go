@@ -113,7 +113,8 @@ func (r *release) loadVariables() *variables {
 		v.absentAreOptional, v.isActive = len(required) == 0 && v.isActive, true
 	}
 	if v.absentAreOptional {
-		r.Assume("The optional %s, which is not among what is linted, does not override a variable of %s.", strings.Join(optional, " or "), r)
+		r.Assume("The optional %s, which is not among what is linted, does not override a variable of %s.",
+			strings.Join(optional, " or "), r)
 	}
 	return v
 }

@@ -116,7 +116,8 @@ func (r *release) report(release *deploy.Release) {
 	case len(needed) > 0:
 		release.LeaveOut(needed[0].at, "%s", listGaps(slices.Concat(needed, optional)))
 	case len(optional) > 0:
-		release.Assume("%s is rendered without %s. The helmfile allows that, and it is taken to change nothing.", release, listGaps(optional))
+		release.Assume("%s is rendered without %s. The helmfile allows that, and it is taken to change nothing.",
+			release, listGaps(optional))
 	}
 }
 

@@ -19,7 +19,8 @@ func hasFileName(path string) bool {
 // recognises reports whether a file is a helmfile. It goes by the top-level keys, since a template cannot be parsed until it
 // has been run. Other files have a list of releases too, so one with an unusual name must also look as if it installs charts.
 func recognises(path, text string) bool {
-	if !hasFileName(path) || !strings.Contains(text, "releases") && !strings.Contains(text, "helmfiles") && !strings.Contains(text, "bases") {
+	mentions := func(key string) bool { return strings.Contains(text, key) }
+	if !hasFileName(path) || !mentions("releases") && !mentions("helmfiles") && !mentions("bases") {
 		return false
 	}
 	keys := topLevelKeys(text)

@@ -268,7 +268,8 @@ func (r *release) flag(field tracing.Value) (bool, error) {
 // condition reads a field that names a state value, such as web.enabled.
 func (r *release) condition(field tracing.Value) (bool, error) {
 	text := field.Text()
-	if _, unknown := template.FindUnknown(text); unknown || text == "" || strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
+	_, hasPlaceholder := template.FindUnknown(text)
+	if hasPlaceholder || text == "" || strings.EqualFold(text, "true") || strings.EqualFold(text, "false") {
 		return r.flag(field.Derive(cmp.Or(text, "true")))
 	}
 	keys := strings.Split(text, ".")

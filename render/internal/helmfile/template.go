@@ -134,7 +134,8 @@ func (r *reading) parse(chunk yamlfile.Chunk) ([]tracing.Value, error) {
 		parsed := r.documents.Get(piece, func() (parsed parsedChunk) {
 			documents, err := piece.Parse(r.tree.Limits)
 			for _, document := range documents {
-				parsed.values = append(parsed.values, tracing.Value{Node: withStringsAsWritten(document), Tracer: tracing.Override(document)})
+				value := tracing.Value{Node: withStringsAsWritten(document), Tracer: tracing.Override(document)}
+				parsed.values = append(parsed.values, value)
 				parsed.duplicates = append(parsed.duplicates, document.Duplicates...)
 			}
 			parsed.err = err

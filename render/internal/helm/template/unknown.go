@@ -38,8 +38,10 @@ type Unknown struct {
 const unknownPrefix = "${unknown."
 
 var (
-	unknownPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{unknown\.(\w+)\.([\w./-]*)(?::-([\w./-]+))?\}`) })
-	notInWord      = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\w./-]`) })
+	unknownPattern = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\$\{unknown\.(\w+)\.([\w./-]*)(?::-([\w./-]+))?\}`)
+	})
+	notInWord = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\w./-]`) })
 )
 
 // Placeholder returns the text that stands for the value.
