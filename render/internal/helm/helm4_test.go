@@ -34,7 +34,7 @@ func TestGeneratedValuesAgreeWithHelm4(t *testing.T) {
 	}
 	const objects = "data:\n  values: {{ toJson .Values | quote }}\n  chart: {{ mustToYaml .Chart | quote }}\n" +
 		"  kube: {{ with .Capabilities.KubeVersion }}{{ . }} {{ .Version }} {{ .GitVersion }} {{ .Minor }}{{ end }}\n" +
-		"  more: {{ print (typeOf .Values) .Chart.Absent (mustToToml (dict `a` 1)) | quote }}\n"
+		"  more: {{ print (typeOf .Values) .Chart.Absent (mustToToml (dict `a` 1)) | quote }}\n  kept: |+\n    text\n\n\n"
 	const charts = 200
 	rendered := 0
 	for i := range charts {
@@ -43,7 +43,8 @@ func TestGeneratedValuesAgreeWithHelm4(t *testing.T) {
 			"shop/Chart.yaml": chartFile("shop", listed), "shop/values.yaml": draw("db", "cache"), "prod.yaml": draw("db", "cache"),
 			"shop/charts/db/Chart.yaml": chartFile("db", ""), "shop/charts/db/values.yaml": draw("cache"),
 			"shop/charts/db/charts/cache/Chart.yaml": chartFile("cache", ""), "shop/charts/db/charts/cache/values.yaml": draw(),
-			"shop/templates/a.yaml": configMap("a") + objects,
+			"shop/templates/a.yaml": configMap("a") + objects + "---\n" + configMap("b") + objects,
+			"shop/templates/c.yaml": configMap("c"),
 		}
 		if compareWithHelm4(t, chart.request(t)) {
 			rendered++

@@ -34,7 +34,7 @@ func (r *rendering) addObjects(result template.Result) error {
 		}
 		for offset, document := range documents(text) {
 			p := &printout{sources: r.sources, output: output.Value, file: output.Source.Name, offset: offset, text: document}
-			objects, problems := manifest.Read(p.file, withLineBreak(text, offset, document), r.Tree.Limits)
+			objects, problems := manifest.Read(p.file, r.asInstalled(text, offset, document), r.Tree.Limits)
 			room -= weigh(document, objects)
 			if room < 0 {
 				r.unit.Objects = nil
@@ -95,6 +95,16 @@ func documents(output string) iter.Seq2[int, string] {
 			offset += len(part) + len("\n---")
 		}
 	}
+}
+
+// asInstalled returns a document with the ending that Helm gives it. Helm 4 keeps the blank lines at the end of a file,
+// which changes only a last string that is written with |+ or >+.
+func (r *rendering) asInstalled(output string, offset int, document string) string {
+	keepsBlankLines := r.isHelm4() && (strings.Contains(document, "|+") || strings.Contains(document, ">+"))
+	if keepsBlankLines && strings.TrimSpace(output[offset+len(document):]) == "" {
+		return output[offset:] + "\n"
+	}
+	return withLineBreak(output, offset, document)
 }
 
 // withLineBreak ends a document as Helm does. It spares a copy where the output has the line break already, and

@@ -48,6 +48,17 @@ func TestHelmVersions(t *testing.T) {
 	})
 }
 
+func TestHelm4KeepsTheBlankLinesAtTheEndOfAFile(t *testing.T) {
+	for version, want := range map[int]string{3: "text\n", 4: "text\n\n\n"} {
+		request := files{"shop/templates/a.yaml": configMap("a") + "data:\n  kept: |+\n    text\n\n"}.request(t)
+		request.HelmVersion = version
+		unit, _ := Render(t.Context(), request)
+		if got := unit.Objects[0].Lookup("data", "kept").Value; got != want {
+			t.Errorf("in Helm %d the string is %q, want %q", version, got, want)
+		}
+	}
+}
+
 func TestEveryKindOfSetFlag(t *testing.T) {
 	printed := named(`{{ .Values | toJson | quote }}`).with(files{"text.txt": "one,\ntwo"})
 	play(t, []scenario{
