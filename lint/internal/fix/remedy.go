@@ -34,14 +34,17 @@ type candidate struct {
 	automatic bool
 	// size is the number in text, for a remedy that comes in sizes.
 	size string
-	// note is the remarks in brackets that text has. onlySets is true if the rest of text only names fields and their values.
-	note     string
-	onlySets bool
+	// purpose and note are the parts of text that a fix which names values keeps. purpose says what the change does, and is
+	// empty if text only names fields and their values. note has the remarks in brackets.
+	purpose, note string
 }
 
 func propose(r rank, e edit, format string, args ...any) candidate {
-	text := fmt.Sprintf(format, args...)
-	return candidate{text: text, rank: r, edit: e, onlySets: strings.HasPrefix(text, "set ")}
+	c := candidate{text: fmt.Sprintf(format, args...), rank: r, edit: e}
+	if !strings.HasPrefix(c.text, "set ") {
+		c.purpose = c.text
+	}
+	return c
 }
 
 // noting adds a remark in brackets.
@@ -77,10 +80,11 @@ func (s amountChange) String() string { return "from " + s.from + " to " + s.to 
 
 // both returns the candidate to do first, then second.
 func both(first, second candidate) candidate {
+	purposes := slices.DeleteFunc([]string{first.purpose, second.purpose}, func(purpose string) bool { return purpose == "" })
 	return candidate{
 		text: first.text + ", and " + second.text, rank: max(first.rank, second.rank),
 		edit: inOrder(first.edit, second.edit), automatic: first.automatic && second.automatic,
-		note: first.note + second.note, onlySets: first.onlySets && second.onlySets,
+		note: first.note + second.note, purpose: strings.Join(purposes, ", and "),
 	}
 }
 

@@ -18,7 +18,7 @@ func (p *problem) strategyRemedies() []remedy {
 	}
 	var candidates []candidate
 	for _, s := range p.strategies() {
-		s.text, s.onlySets = "set "+s.text, true
+		s.text, s.purpose = "set "+s.text, ""
 		if s.rank == loosens || p.fault.Workload.Replicas == 1 {
 			s = s.noting("no replica then runs during a rollout")
 		}

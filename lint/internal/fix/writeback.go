@@ -100,8 +100,8 @@ func (w writing) describe(c candidate) string {
 		return c.text + "; the chart has no value for this, so its template must change"
 	case len(w.settings) == 0:
 		return c.text
-	case c.onlySets:
+	case c.purpose == "":
 		return settings + c.note
 	}
-	return settings + ", to " + c.text
+	return settings + ", to " + c.purpose + c.note
 }

@@ -77,6 +77,7 @@ func (b *builder) admitClaim(e *entry, c claim) bool {
 			Rule: fault.MissingReference, Object: e.Object, Message: b.catalog.storageClasses.missing("StorageClass", class),
 			Causes: []fault.Cause{below(c.classAt, "no such class")},
 		})
+		b.suggestClass(c.classAt, class, b.catalog.storageClasses.names())
 		return false
 	}
 	if _, known := c.spec.Resources.Requests[corev1.ResourceStorage]; !known {

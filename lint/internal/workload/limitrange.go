@@ -58,6 +58,10 @@ func (b *builder) applyLimitRanges(d *pendingWorkload) {
 		for _, item := range items {
 			for _, found := range item.violations(c.Resources) {
 				b.refuseViolation(d, "container "+c.Name, path, item, found)
+				at := func(side string) fault.Cause {
+					return d.Field("", path.Field("resources", side, string(found.resource))...)
+				}
+				b.suggestWithinRange(at, c.Resources, item, found)
 			}
 		}
 	}
@@ -84,6 +88,8 @@ func (b *builder) defaultResources(d *pendingWorkload, path manifest.Path, c *co
 			b.refuse(d, fault.LimitRange, message,
 				d.Field("has no limit of its own", path.Field("resources", "requests", string(name))...),
 				below(item.at, "gives the default", "default", string(name)))
+			at := d.Field("", path.Field("resources", "limits", string(name))...)
+			b.suggestForLast(fmt.Sprintf("set limits.%s: %s", name, &request), changeAt(at, request.String()))
 		}
 	}
 	b.checkPodLevelLimits(d, c, limits, item)

@@ -48,6 +48,7 @@ func (b *builder) applyRuntimeClass(d *pendingWorkload) {
 	class, found := classes.find("", name)
 	if name != "" && classes.lacks(name) {
 		b.refuse(d, fault.MissingReference, classes.missing("RuntimeClass", name), d.Field("no such class", "runtimeClassName"))
+		b.suggestClass(d.Field("", "runtimeClassName"), name, classes.names())
 	}
 	if !found || b.leaveOutForPlaceholderIn(d, class.entry) {
 		return

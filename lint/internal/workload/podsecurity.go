@@ -38,7 +38,8 @@ func (b *builder) checkPodSecurity(d *pendingWorkload) {
 	}
 	f := fault.Fault{Rule: fault.PodSecurity, Object: d.Object}
 	var reasons []string
-	for _, result := range podSecurity().EvaluatePod(level, &d.template.ObjectMeta, d.Pod.Spec) {
+	results := podSecurity().EvaluatePod(level, &d.template.ObjectMeta, d.Pod.Spec)
+	for _, result := range results {
 		if !result.Allowed {
 			reasons = append(reasons, result.ForbiddenReason)
 			f.Details = append(f.Details, result.ForbiddenReason+": "+result.ForbiddenDetail)
@@ -49,6 +50,7 @@ func (b *builder) checkPodSecurity(d *pendingWorkload) {
 		f.Message = fmt.Sprintf("violates PodSecurity %q, which namespace %s enforces: %s", level.Level, d.Pod.Namespace,
 			strings.Join(reasons, ", "))
 		b.report(f)
+		b.suggestSecurityContext(d, results)
 		d.leaveUnplaced("admission refuses its pods")
 	}
 }

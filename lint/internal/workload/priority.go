@@ -30,6 +30,7 @@ func (b *builder) applyPriority(d *pendingWorkload) {
 	case name == "":
 	case classes.lacks(name):
 		b.refuse(d, fault.MissingReference, classes.missing("PriorityClass", name), d.Field("no such class", "priorityClassName"))
+		b.suggestClass(d.Field("", "priorityClassName"), name, classes.names())
 		return
 	default:
 		d.PriorityUnknown = true

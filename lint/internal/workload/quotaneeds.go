@@ -39,6 +39,7 @@ func (b *builder) checkQuotaNeeds(d *pendingWorkload) {
 					suggest.AllOf(missing, mostListed))
 				b.refuseByQuota(d, message, d.Field("lacks "+suggest.AllOf(missing, mostListed), path.Field("resources")...),
 					boundCause(q, corev1.ResourceName(missing[0])))
+				b.suggestAmounts(d, quotas)
 				return
 			}
 		}
