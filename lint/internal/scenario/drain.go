@@ -65,7 +65,7 @@ func (sim *simulation) drain() {
 func (w *workloadState) noteUnbudgetedDrain() {
 	w.note(Outcome{Scenario: finding.Drain, Verdict: finding.Holds, Fit: w.want, Want: w.want}, nil)
 	if w.Controller == workload.Pod {
-		f := w.fault(fault.DrainBlocked, finding.Drain, finding.Warning,
+		f := w.fault(fault.DrainBlocked, finding.Drain, finding.Note,
 			"kubectl drain refuses to evict a pod that no controller would replace",
 			fault.Cause{Object: w.Object, Path: []string{"kind"}, Label: "has no controller"})
 		f.Certainty, f.Event = finding.Always, "cannot delete Pods that declare no controller (use --force to override)"

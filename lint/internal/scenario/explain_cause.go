@@ -11,6 +11,7 @@ import (
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/placement"
+	"github.com/speclint/speclint/lint/internal/workload"
 )
 
 const required = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -41,6 +42,10 @@ func (ce *counterexample) causes() []fault.Cause {
 		cause, _ := ce.blame(r)
 		if !slices.ContainsFunc(causes, func(c fault.Cause) bool { return c.Object == cause.Object && slices.Equal(c.Path, cause.Path) }) {
 			causes = append(causes, cause)
+		}
+		// A hook is usually repelled because it has copied the labels of the release's pods.
+		if r.Reason == placement.ExistingAntiAffinity && ce.pending.Phase != workload.Release && cause.Object != ce.pending.Object {
+			causes = append(causes, ce.pending.labelsCause())
 		}
 	}
 	return causes
@@ -142,8 +147,20 @@ func (ce *counterexample) repelledCause(r placement.NodesRefusing) fault.Cause {
 				required)
 		}
 	}
-	path := ce.pending.SpecPath[:max(0, len(ce.pending.SpecPath)-1)].Field("metadata", "labels")
-	return fault.Cause{Object: ce.pending.Object, Path: path, Label: "are selected by the anti-affinity of a pod that runs"}
+	for _, other := range ce.group.sim.workloads {
+		old := other.previous
+		if old != nil && changed(old, other.Workload) &&
+			ce.group.snapshot.AntiAffinityExcludes(revision(old, "previous"), ce.pending.pod, r.Key) {
+			label := fmt.Sprintf("the pods of %s that run now keep the anti-affinity that they were made with", other)
+			return other.Field(label, "affinity", "podAntiAffinity")
+		}
+	}
+	return ce.pending.labelsCause()
+}
+
+func (w *workloadState) labelsCause() fault.Cause {
+	path := w.SpecPath[:max(0, len(w.SpecPath)-1)].Field("metadata", "labels")
+	return fault.Cause{Object: w.Object, Path: path, Label: "are selected by the anti-affinity of a pod that runs"}
 }
 
 func (w *workloadState) spreadCause(r placement.NodesRefusing) (fault.Cause, string) {

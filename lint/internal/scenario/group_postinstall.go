@@ -3,21 +3,26 @@ package scenario
 import (
 	"slices"
 
+	"github.com/speclint/speclint/lint/internal/placement"
 	"github.com/speclint/speclint/lint/internal/workload"
 )
 
 // coupledGroups returns, for each of postInstall, the groups that it shares a selector, a host port or a volume with.
 // postInstall has workloads whose pods are created after the install, such as hooks and a DaemonSet's surge pods.
 func (sim *simulation) coupledGroups(groups []*group, postInstall []*workloadState) [][]*group {
-	var release []*workloadState
+	var release []*placement.Pod
 	var groupOf []*group
 	for _, g := range groups {
 		for _, w := range g.workloads {
-			release, groupOf = append(release, w), append(groupOf, g)
+			release, groupOf = append(release, w.pod), append(groupOf, g)
+			// A pre-upgrade hook meets the pods that run now, whatever the change does to their constraints.
+			if w.previous != nil && changed(w.previous, w.Workload) {
+				release, groupOf = append(release, revision(w.previous, "previous")), append(groupOf, g)
+			}
 		}
 	}
 	coupled := make([][]*group, len(postInstall))
-	sim.snapshot.Links(podsOf(slices.Concat(release, postInstall)), func(a, b int) {
+	sim.snapshot.Links(slices.Concat(release, podsOf(postInstall)), func(a, b int) {
 		a, b = min(a, b), max(a, b)-len(release)
 		if a < len(release) && b >= 0 && !slices.Contains(coupled[b], groupOf[a]) {
 			coupled[b] = append(coupled[b], groupOf[a])
