@@ -3,6 +3,7 @@ package project
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -69,6 +70,7 @@ func (c *comparison) earlier(ctx context.Context, only selection) (*Rendered, er
 	}
 	if err != nil && ctx.Err() == nil {
 		cause := strings.ReplaceAll(err.Error(), c.snapshot.Root, c.files.root)
+		c.unloadable = errors.New(cause)
 		c.warnings = append(c.warnings, fmt.Sprintf("%s cannot be linted, so every finding counts as new: %s", c.revision, cause))
 		return &Rendered{}, nil
 	}

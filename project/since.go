@@ -34,6 +34,8 @@ type comparison struct {
 	// changed lists the files that the run was narrowed to.
 	changed  []string
 	warnings []string
+	// unloadable says why the earlier revision counts as empty, if it does.
+	unloadable error
 }
 
 // changedSince returns the selection of what may differ from an earlier revision. It selects everything if a file that bears

@@ -38,6 +38,11 @@ func commands() []command {
 			"helm template shop ./shop | speclint -",
 		},
 	}, {
+		name: "diff", operands: "REF [PATH...]", summary: "show what has changed in the rendered objects since a git revision",
+		least: 1, most: anyNumber, run: runDiff,
+		flags:    []flagGroup{inventoryFlag, renderFlags, diffFlags, configFlags},
+		examples: []string{"speclint diff origin/main", "speclint diff HEAD charts/shop -f prod.yaml --format markdown"},
+	}, {
 		name: "plan", operands: "[PATH...]", summary: "draw where the pods go, and how each scenario ends", most: anyNumber, run: runPlan,
 		flags:    []flagGroup{inventoryFlag, renderFlags, planFlags, configFlags},
 		examples: []string{"speclint plan charts/shop -i nodes.yaml"},

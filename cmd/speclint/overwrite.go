@@ -34,13 +34,14 @@ func (s *session) refuseOutputs(isProtected func(output) bool) error {
 
 // reportStart matches how a report starts, in each format of each command.
 const reportStart = `^(?:` +
-	`\{\s*"version": 1,\s*"(?:findings": \[\s*(?:\]|\{\s*"rule")|layouts"|sizings"|rules"|tests")` +
+	`\{\s*"version": 1,\s*"(?:findings": \[\s*(?:\]|\{\s*"rule")|diffs"|layouts"|sizings"|rules"|tests")` +
 	`|\{\s*"\$schema": ?"[^"]*sarif` +
 	`|::(?:error|warning|notice) ` +
 	`|\[\s*(?:\]\s*$|\{\s*"description":.*\s*"check_name")` +
 	`|<\?xml[^>]*>\s*<testsuites name="speclint"` +
-	`|## speclint\n` +
+	`|## (?:speclint|What this change deploys)\n` +
 	`|(?:error|warning|note)\[[^\]]+\]: |skipped |\d+ errors?, \d+ warnings?, ` +
+	`|No object changes|not compared: |[^\n]+\n[-+~!] [A-Z]\w*/` +
 	`)`
 
 // isEarlierOutput reports whether a file is one that speclint wrote.

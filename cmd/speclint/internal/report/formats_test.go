@@ -17,6 +17,7 @@ import (
 	dom "golang.org/x/net/html"
 	"sigs.k8s.io/yaml"
 
+	"github.com/speclint/speclint/lint"
 	"github.com/speclint/speclint/lint/finding"
 )
 
@@ -122,37 +123,64 @@ func TestJUnitFailsWhatFailsTheRun(t *testing.T) {
 	}
 }
 
-func TestMarkdownRendersAsTextInTables(t *testing.T) {
+// textsOf renders Markdown as GitHub does, and returns the text of each element of a kind. It fails on any element that a
+// manifest's text has brought in.
+func textsOf(t *testing.T, source []byte) map[string][]string {
+	t.Helper()
 	var page bytes.Buffer
 	markdown := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(html.WithUnsafe()))
-	if err := markdown.Convert(write(t, "markdown", hostileRun(t)), &page); err != nil {
+	if err := markdown.Convert(source, &page); err != nil {
 		t.Fatal(err)
 	}
 	root, err := dom.Parse(&page)
 	if err != nil {
 		t.Fatal(err)
 	}
-	ours := strings.Fields("html head body h2 h3 p table thead tbody tr th td br details summary")
-	var cells []string
+	ours := strings.Fields("html head body h2 h3 p table thead tbody tr th td br details summary ul li strong b pre code blockquote")
+	texts := map[string][]string{}
 	for node := range root.Descendants() {
 		switch {
 		case node.Type == dom.ElementNode && !slices.Contains(ours, node.Data):
 			t.Errorf("the page has an element <%s>", node.Data)
-		case strings.Contains(node.Data, "@all"):
+		case strings.Contains(node.Data, "@all") && node.Parent.Data != "code":
 			t.Errorf("the page mentions someone: %s", node.Data)
-		case node.Data == "td":
-			cells = append(cells, strings.ReplaceAll(node.FirstChild.Data, "\u200b", ""))
+		case node.Type == dom.ElementNode && node.FirstChild != nil:
+			texts[node.Data] = append(texts[node.Data], strings.ReplaceAll(node.FirstChild.Data, "\u200b", ""))
 		}
 	}
-	check(t, "cells", len(cells), 4+4+2+7)
-	check(t, "message", cells[3], shown)
-	check(t, "install", cells[11], "✗ 3/5")
+	return texts
+}
+
+func TestMarkdownRendersAsText(t *testing.T) {
+	texts := textsOf(t, write(t, "markdown", hostileRun(t)))
+	check(t, "cells", len(texts["td"]), 2+7)
+	check(t, "headings", len(texts["h3"]), 1)
+	check(t, "install", texts["td"][3], "✗ 3/5")
+	if got := texts["strong"][0]; !strings.HasPrefix(shown, strings.Fields(got)[0]) {
+		t.Errorf("the message is %q, want the start of %q", got, shown)
+	}
+}
+
+func TestDiffInMarkdownRendersAsText(t *testing.T) {
+	object := finding.Object{Kind: "Namespace", Name: hostile}
+	diff := &lint.DiffReport{Diffs: []lint.Difference{{Environments: []string{hostile}, Objects: []lint.ObjectDiff{
+		{Object: object, Action: lint.DiffRemoved, Loses: "everything"},
+		{Object: object, Action: lint.DiffChanged, Restarts: true, Fields: []lint.FieldDiff{{Path: "a", After: new("````\n<img>\n```\n")}}},
+	}}}}
+	var page bytes.Buffer
+	if err := DiffMarkdown(&page, diff); err != nil {
+		t.Fatal(err)
+	}
+	texts := textsOf(t, page.Bytes())
+	check(t, "blocks of code", len(texts["code"]), 1)
+	check(t, "title", texts["b"][0], shown)
+	check(t, "alerts", len(texts["blockquote"]), 1)
 }
 
 func TestMarkdownStaysUnderTheSizeOfAJobSummary(t *testing.T) {
 	run := runOf(t, nil, slices.Repeat([]finding.Finding{{Severity: finding.Error, Message: strings.Repeat("x", 100_000)}}, 12)...)
 	page := string(write(t, "markdown", run))
-	if len(page) > 1<<20 || !strings.Contains(page, "Left out for size: 10 rows.") {
+	if len(page) > 1<<20 || !strings.Contains(page, "Left out for size: 11 findings.") {
 		t.Errorf("%d bytes, ending in %s", len(page), page[len(page)-100:])
 	}
 }
