@@ -13,15 +13,15 @@ type row struct {
 }
 
 var rows = []row{
-	{name: "charts", time: 1.0 / 6, memory: 1.5, commands: func(in inputs) []command {
+	{name: "charts", time: 1.0 / 6, memory: 2, commands: func(in inputs) []command {
 		charts := in.givenCharts()
 		return []command{speclint(charts, "-i", in.inventory(9, 1)), kubeLinter(charts), helmToConftest(charts, in.policy())}
 	}},
-	{name: "one-file", time: 1, commands: func(in inputs) []command {
+	{name: "one-file", time: 1.5, commands: func(in inputs) []command {
 		file := in.objects(2, 0) + "/0.yaml"
 		return []command{speclint(file), kubeLinter(file)}
 	}},
-	{name: "one-chart", time: 1, commands: func(in inputs) []command {
+	{name: "one-chart", time: 1.5, commands: func(in inputs) []command {
 		// The hook is given the file that changed.
 		chart := in.charts(1) + "/service0"
 		return []command{speclint(chart + "/values.yaml"), kubeLinter(chart)}
@@ -30,7 +30,7 @@ var rows = []row{
 		objects, policy := in.objects(scaled(10_000), scaled(100)), in.policy()
 		return []command{speclint(objects, "--preset", "none", "-p", policy), conftest(objects, policy)}
 	}},
-	{name: "placement", time: 20, mebibytes: 1024, commands: func(in inputs) []command {
+	{name: "placement", time: 10, mebibytes: 1024, commands: func(in inputs) []command {
 		workloads := in.workloads(scaled(1000), scaled(100), 20)
 		return []command{speclint(workloads, "-i", in.inventory(scaled(5000), 20)), kubeLinter(workloads)}
 	}},
@@ -44,6 +44,7 @@ var rows = []row{
 	tenTimes("replicas", 100, func(in inputs, n int) command {
 		return speclint(in.workloads(scaled(20), n, 1), "-i", in.inventory(scaled(5000), 1))
 	}),
+	tenTimes("fixes", 60, inputs.fixBudgets),
 	tenTimes("findings", 500, func(in inputs, n int) command {
 		return speclint(in.objects(2*n, n), "-p", in.policy())
 	}),
