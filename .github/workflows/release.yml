@@ -18,7 +18,8 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: "1.26.x" # go.mod names the oldest Go that builds speclint, not the one with the latest fixes
+          check-latest: true
           cache: false
       - run: make test
       - run: make dist
