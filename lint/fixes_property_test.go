@@ -149,7 +149,9 @@ func applyTo(t *testing.T, values string, fix finding.Fix) string {
 
 func whatIsWrong(fixed finding.Finding, before, after []finding.Finding) string {
 	for _, f := range after {
-		same := func(other finding.Finding) bool { return other.Rule == f.Rule && fmt.Sprint(other.Object) == fmt.Sprint(f.Object) }
+		same := func(other finding.Finding) bool {
+			return other.Rule == f.Rule && fmt.Sprint(other.Object) == fmt.Sprint(f.Object)
+		}
 		if same(fixed) || !slices.ContainsFunc(before, same) {
 			return f.Rule + ": " + f.Message
 		}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/catalog"
 	"github.com/speclint/speclint/lint/internal/cluster"
@@ -40,7 +41,7 @@ type InventoryOptions struct {
 // NodePools and eksctl's config. An error names the file, the line and the cause.
 func ReadInventory(ctx context.Context, files []string, opts InventoryOptions) (*Inventory, error) {
 	c, faults, err := inventory.Read(ctx, files, inventory.Options{
-		Dir: opts.Dir, Stdin: opts.Stdin, Limits: opts.Limits, MaxNodes: opts.MaxNodes,
+		Dir: opts.Dir, Stdin: opts.Stdin, Limits: yamlfile.Limits(opts.Limits), MaxNodes: opts.MaxNodes,
 	})
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/catalog"
 	"github.com/speclint/speclint/lint/internal/policy"
@@ -70,7 +71,7 @@ func (o PolicyOptions) internal() policy.Options {
 	}
 	return policy.Options{
 		Dir: o.Dir, Paths: o.Paths, Data: o.Data, Namespaces: o.Namespaces, Combine: o.Combine,
-		Preset: catalog.Preset(o.Preset), Rules: settings, Limits: o.Limits, Timeout: o.Timeout,
+		Preset: catalog.Preset(o.Preset), Rules: settings, Limits: yamlfile.Limits(o.Limits), Timeout: o.Timeout,
 	}
 }
 

@@ -133,7 +133,7 @@ func (p *Project) crdsIn(file string) ([]*manifest.Object, error) {
 	objects = slices.DeleteFunc(objects, func(object *manifest.Object) bool { return object.Kind != crd.Kind })
 	for _, problem := range problems {
 		if problem.Rule == manifest.RenderFailed {
-			return objects, &yamlfile.Error{Span: problem.At, Cause: problem.Message}
+			return objects, &yamlfile.Error{Span: yamlfile.Span(problem.At), Cause: problem.Message}
 		}
 	}
 	return objects, nil

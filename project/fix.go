@@ -188,7 +188,7 @@ func (f *fixer) edit(batch []TriedFix) error {
 	edits := map[string][]yamlfile.Edit{}
 	for _, tried := range batch {
 		for _, edit := range tried.Fix.Edits {
-			edits[edit.File] = append(edits[edit.File], yamlfile.Edit{Span: edit.Span, Text: edit.Text})
+			edits[edit.File] = append(edits[edit.File], yamlfile.Edit{Span: yamlfile.Span(edit.Span), Text: edit.Text})
 		}
 	}
 	edited := map[string][]byte{}

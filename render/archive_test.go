@@ -117,7 +117,7 @@ func (s *session) edit(object *manifest.Object, path manifest.Path, text string)
 	edit := edits[0]
 	file := filepath.Join(s.root, edit.File)
 	before, _ := os.ReadFile(file)
-	after, err := yamlfile.Apply(before, []yamlfile.Edit{{Span: edit.Span, Text: edit.Text}})
+	after, err := yamlfile.Apply(before, []yamlfile.Edit{{Span: yamlfile.Span(edit.Span), Text: edit.Text}})
 	if err != nil || len(edits) != 1 || os.WriteFile(file, after, 0o644) != nil {
 		s.t.Fatal(edits, err)
 	}

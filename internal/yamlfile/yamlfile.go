@@ -14,7 +14,7 @@ import (
 	"github.com/speclint/speclint/internal/parallel"
 )
 
-// Limits bound what one file may cost. A zero field means its default. The Go API exports it as manifest.Limits.
+// Limits bound what one file may cost. A zero field means its default. It converts to and from manifest.Limits.
 type Limits struct {
 	FileBytes     int64
 	DocumentBytes int64
@@ -43,7 +43,8 @@ func Size(bytes int64) string {
 	return fmt.Sprintf("%d bytes", bytes)
 }
 
-// A Span is a stretch of a file. The Go API exports it as manifest.Span, which describes the fields.
+// A Span is a stretch of a file. It converts to and from manifest.Span, which describes the fields.
+// That type is no alias of this one, since an exported type must stay in the package that it was released in.
 type Span struct {
 	File      string `json:"path"`
 	Line      int    `json:"line,omitempty"`

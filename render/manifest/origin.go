@@ -2,10 +2,18 @@ package manifest
 
 import "github.com/speclint/speclint/internal/yamlfile"
 
-// A Span is a stretch of a source file, with the fields File, Line, Column, EndLine and EndColumn. Lines and columns
-// start at 1, columns count Unicode code points, and EndColumn is the first column past the end. File uses forward
-// slashes and is relative to the working directory. Its String method gives file:line:column.
-type Span = yamlfile.Span
+// A Span is a stretch of a source file. Lines and columns start at 1, columns count Unicode code points, and
+// EndColumn is the first column past the end. File uses forward slashes and is relative to the working directory.
+type Span struct {
+	File      string `json:"path"`
+	Line      int    `json:"line,omitempty"`
+	Column    int    `json:"column,omitempty"`
+	EndLine   int    `json:"endLine,omitempty"`
+	EndColumn int    `json:"endColumn,omitempty"`
+}
+
+// Position writes the start of the span as editors read it: file:line:column, as far as those are known.
+func (s Span) Position() string { return yamlfile.Span(s).Position() }
 
 // A Layer says how close to its user a source is. Of a finding's causes, the one in the highest layer is shown first.
 type Layer int

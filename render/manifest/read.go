@@ -13,19 +13,23 @@ import (
 )
 
 // Limits bound what one file of YAML or JSON may cost. A zero field means its default.
-//
-//   - FileBytes defaults to 32 MiB.
-//   - DocumentBytes defaults to 16 MiB.
-//   - DocumentNodes counts keys, values and collections once aliases are expanded. It defaults to 1,000,000.
-//   - Depth is how deeply collections may nest. It defaults to 200.
-type Limits = yamlfile.Limits
+type Limits struct {
+	// FileBytes defaults to 32 MiB.
+	FileBytes int64
+	// DocumentBytes defaults to 16 MiB.
+	DocumentBytes int64
+	// DocumentNodes counts keys, values and collections once aliases are expanded. It defaults to 1,000,000.
+	DocumentNodes int
+	// Depth is how deeply collections may nest. It defaults to 200.
+	Depth int
+}
 
 // Parse returns the objects in a file of YAML or JSON. It is Read with default limits, for a file that must be sound.
 func Parse(name string, data []byte) ([]*Object, error) {
 	objects, problems := Read(name, string(data), Limits{})
 	for _, problem := range problems {
 		if problem.Rule == RenderFailed {
-			return nil, &yamlfile.Error{Span: problem.At, Cause: problem.Message}
+			return nil, &yamlfile.Error{Span: yamlfile.Span(problem.At), Cause: problem.Message}
 		}
 	}
 	return objects, nil
@@ -34,12 +38,12 @@ func Parse(name string, data []byte) ([]*Object, error) {
 // Read returns the objects in a file of YAML or JSON, with the items of a List in its place. Their fields are located in
 // that file. A duplicate key is a problem, and so is a document that is broken or is no object; the others are still read.
 func Read(name, content string, limits Limits) ([]*Object, []Problem) {
-	chunks, err := yamlfile.Split(name, content, limits)
+	chunks, err := yamlfile.Split(name, content, yamlfile.Limits(limits))
 	if err != nil {
 		return nil, []Problem{failure(err)}
 	}
 	var all contents
-	for _, part := range parallel.Map(chunks, func(chunk yamlfile.Chunk) contents { return readChunk(chunk, limits) }) {
+	for _, part := range parallel.Map(chunks, func(chunk yamlfile.Chunk) contents { return readChunk(chunk, yamlfile.Limits(limits)) }) {
 		all.objects = append(all.objects, part.objects...)
 		all.problems = append(all.problems, part.problems...)
 	}
@@ -100,8 +104,8 @@ func (c *contents) add(document yamlfile.Document) {
 		c.problems = append(c.problems, Problem{
 			Rule:    DuplicateKey,
 			Message: duplicate.String(),
-			At:      duplicate.At,
-			Via:     []Span{duplicate.Earlier},
+			At:      Span(duplicate.At),
+			Via:     []Span{Span(duplicate.Earlier)},
 		})
 	}
 	c.addObject(document, "", "")
@@ -123,7 +127,7 @@ func (c *contents) addObject(document yamlfile.Document, apiVersion, kind string
 			}
 		}
 	case object.APIVersion == "" || object.Kind == "":
-		c.problems = append(c.problems, Problem{Rule: RenderFailed, Message: whyNoObject(object), At: document.Locate()})
+		c.problems = append(c.problems, Problem{Rule: RenderFailed, Message: whyNoObject(object), At: Span(document.Locate())})
 	default:
 		c.objects = append(c.objects, object)
 	}
@@ -141,7 +145,7 @@ func whyNoObject(object *Object) string {
 
 func failure(err error) Problem {
 	located := yamlfile.AsError(err)
-	return Problem{Rule: RenderFailed, Message: located.Cause, At: located.Span}
+	return Problem{Rule: RenderFailed, Message: located.Cause, At: Span(located.Span)}
 }
 
 // A textTracer traces fields to the text that they were read from.
@@ -153,9 +157,9 @@ type textTracer struct {
 
 func (t *textTracer) Locate(path Path) Origin {
 	if t.whole != nil && len(path) > 2 && crd.MayHoldSchema(path) {
-		return Origin{Span: t.whole().Locate(path...)}
+		return Origin{Span: Span(t.whole().Locate(path...))}
 	}
-	return Origin{Span: t.document.Locate(path...)}
+	return Origin{Span: Span(t.document.Locate(path...))}
 }
 
 func (t *textTracer) Edit(path Path, value any) ([]Edit, bool) {
@@ -167,5 +171,5 @@ func (t *textTracer) Edit(path Path, value any) ([]Edit, bool) {
 	if !ok {
 		return nil, false
 	}
-	return []Edit{{Span: edit.Span, Text: edit.Text}}, true
+	return []Edit{{Span: Span(edit.Span), Text: edit.Text}}, true
 }

@@ -110,7 +110,7 @@ func applied(c cases.Case, fix finding.Fix, d edited) cases.Case {
 	if len(fix.Edits) > 0 {
 		var edits []yamlfile.Edit
 		for _, edit := range fix.Edits {
-			edits = append(edits, yamlfile.Edit{Span: edit.Span, Text: edit.Text})
+			edits = append(edits, yamlfile.Edit{Span: yamlfile.Span(edit.Span), Text: edit.Text})
 		}
 		c.App = string(must(yamlfile.Apply([]byte(c.App), edits)))
 		return c

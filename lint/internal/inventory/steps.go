@@ -11,6 +11,7 @@ import (
 	"github.com/speclint/speclint/lint/internal/inventory/internal/format"
 	"github.com/speclint/speclint/lint/internal/inventory/internal/pieces"
 	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
+	"github.com/speclint/speclint/render/manifest"
 )
 
 // A step adds one object to a builder. Objects are decoded side by side, and their steps taken in order. A step holds
@@ -29,7 +30,7 @@ func readPiece(piece pieces.Piece, limits yamlfile.Limits) []step {
 		o := source.Object{Document: document, Piece: piece}
 		if len(document.Duplicates) > 0 {
 			duplicate := document.Duplicates[0]
-			return append(steps, fail(source.ErrorAt(piece.InFile(duplicate.At),
+			return append(steps, fail(source.ErrorAt(manifest.Span(piece.InFile(duplicate.At)),
 				"%q is set a second time; remove one, or put --- between two documents", duplicate.Key)))
 		}
 		steps = appendSteps(o, steps, "")

@@ -38,7 +38,7 @@ func GroupOf(d yamlfile.Document) string {
 }
 
 // NameSpan returns where the object in a document has its name.
-func NameSpan(d yamlfile.Document) manifest.Span { return d.Locate("metadata", "name") }
+func NameSpan(d yamlfile.Document) manifest.Span { return manifest.Span(d.Locate("metadata", "name")) }
 
 func (r reader) sources(ctx context.Context, paths []string) (*Sources, error) {
 	found := &Sources{Samples: map[string][]byte{}}
@@ -102,7 +102,7 @@ var declaresPolicy = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func (s *Sources) addAdmissionPolicies(name, source string, limits yamlfile.Limits) error {
-	objects, problems := manifest.Read(name, source, limits)
+	objects, problems := manifest.Read(name, source, manifest.Limits(limits))
 	for _, problem := range problems {
 		// A sample may be broken on purpose, but a policy that is lost would pass everything.
 		if problem.Rule == manifest.RenderFailed && declaresPolicy().MatchString(source) {

@@ -143,7 +143,8 @@ func TestCounts(t *testing.T) {
 		{name: "the same object twice", objects: []string{"Deployment {replicas: 2}", "Deployment {replicas: 3}"},
 			want: "a later object of the same name replaces it; 3 by spec.replicas"},
 		{name: "a pod beside its controller", want: "1 by spec.replicas; its ReplicaSet stands for it", objects: []string{"ReplicaSet {}",
-			"{apiVersion: v1, kind: Pod, metadata: {name: p, ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: u}]}, " +
+			"{apiVersion: v1, kind: Pod, metadata: {name: p, " +
+				"ownerReferences: [{apiVersion: apps/v1, kind: ReplicaSet, name: web, uid: u}]}, " +
 				"spec: {containers: [{name: a, image: a}]}}"}},
 		{name: "another scheduler", objects: []string{"pod {schedulerName: volcano}"}, want: "its scheduler is volcano"},
 		{name: "too many replicas", objects: []string{"Deployment {replicas: 200001}"}, want: "it has too many replicas",

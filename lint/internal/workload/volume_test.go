@@ -96,7 +96,8 @@ func TestVolumes(t *testing.T) {
 		{name: "a claim of the inventory", cluster: c, objects: []string{uses("bound")}, want: "default/bound ReadWriteOnce 1 host[c]"},
 		{name: "a claim stays bound when applied again", cluster: c, want: "default/bound ReadWriteOnce 1 host[c]",
 			objects: []string{uses("bound"),
-				"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: bound}, spec: {accessModes: [ReadWriteOnce], " + sized("") + "}}"}},
+				"{apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: bound}, " +
+					"spec: {accessModes: [ReadWriteOnce], " + sized("") + "}}"}},
 		{name: "a named volume of another class", cluster: c, objects: claim("volumeName: b, storageClassName: gp3"),
 			want: `default/web ReadWriteOnce claim web has the class "gp3", and PersistentVolume b, which it names, has "local"`},
 		{name: "a named volume that is too small", cluster: c,
@@ -129,7 +130,8 @@ func TestVolumes(t *testing.T) {
 		{name: "an ephemeral volume", cluster: c, want: "ReadWriteOnce ephemeral zonal anywhere",
 			objects: []string{"pod {volumes: [{name: v, ephemeral: {volumeClaimTemplate: {spec: {accessModes: [ReadWriteOnce], " +
 				sized("storageClassName: gp3") + "}}}}]}"}},
-		{name: "the assumed cluster lacks a volume's nodes", objects: append(claim("volumeName: own"), volume("own", "a", "local: {path: /a}")),
-			want: "default/web ReadWriteOnce 1 anywhere"},
+		{name: "the assumed cluster lacks a volume's nodes",
+			objects: append(claim("volumeName: own"), volume("own", "a", "local: {path: /a}")),
+			want:    "default/web ReadWriteOnce 1 anywhere"},
 	})
 }

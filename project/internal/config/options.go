@@ -39,7 +39,7 @@ func (c *Config) readRules() error {
 			}
 		}
 		at := c.document.LocateKey("rules", id)
-		setting := lint.RuleSetting{Off: rule.Severity == Off, Parameters: rule.Parameters, At: at}
+		setting := lint.RuleSetting{Off: rule.Severity == Off, Parameters: rule.Parameters, At: manifest.Span(at)}
 		if rule.Severity != On && rule.Severity != Off {
 			setting.Severity = finding.Severity(rule.Severity)
 		}
@@ -101,7 +101,8 @@ func (c *Config) MappedKinds() []lint.CustomKind {
 		path := []string{"kinds", c.index("kinds", i)}
 		kinds[i] = lint.CustomKind{
 			Group: k.Group, Kind: k.Kind, Like: k.Like, Replicas: k.Replicas, Template: k.Template, Labels: k.Labels,
-			Resources: k.Resources, Fields: k.Fields, Entry: yamlfile.Lookup(c.document.Root, path...), At: c.document.Locate(path...),
+			Resources: k.Resources, Fields: k.Fields, Entry: yamlfile.Lookup(c.document.Root, path...),
+			At: manifest.Span(c.document.Locate(path...)),
 		}
 	}
 	return kinds
@@ -127,7 +128,7 @@ func (c *Config) Ignores(prefix string) []lint.Ignore {
 	for i, entry := range c.Ignore {
 		ignores[i] = lint.Ignore{
 			Rules: entry.Rules, Kind: entry.Kind, Namespace: entry.Namespace, Name: entry.Name, Target: entry.Target,
-			Container: entry.Container, At: c.document.Locate("ignore", c.index("ignore", i)),
+			Container: entry.Container, At: manifest.Span(c.document.Locate("ignore", c.index("ignore", i))),
 		}
 		if entry.Path != "" {
 			ignores[i].Path = path.Join(home, entry.Path)

@@ -11,6 +11,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/speclint/speclint/internal/crd"
+	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/tracing"
 	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
@@ -74,7 +75,8 @@ func (r *release) unknownAbove() unknownVariables {
 func (r *release) loadVariables() *variables {
 	postBuild := r.spec.Field("postBuild")
 	v := &variables{
-		owner: r.String(), limits: r.Tree.Limits.OrDefaults(), known: map[string]tracing.Value{}, unknown: r.unknownAbove(),
+		owner: r.String(), limits: manifest.Limits(yamlfile.Limits(r.Tree.Limits).OrDefaults()),
+		known: map[string]tracing.Value{}, unknown: r.unknownAbove(),
 		inline: postBuild.Field("substitute"), isActive: postBuild.Text("substituteStrategy") == "Always", uses: map[string]int{},
 	}
 	set := func(name string, value tracing.Value, from string) {

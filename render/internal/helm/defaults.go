@@ -40,11 +40,11 @@ func (r *rendering) readValuesFile(stored *load.Chart, file string) (documents [
 	case name == "values.yaml":
 		documents = stored.Values
 	case exists:
-		documents, err = yamlfile.Parse(stored.Dir+"/"+name, data, r.Tree.Limits)
+		documents, err = yamlfile.Parse(stored.Dir+"/"+name, data, yamlfile.Limits(r.Tree.Limits))
 	case r.SkipMissingFiles:
 		return nil, false, nil
 	default:
-		err = &yamlfile.Error{Span: r.At, Cause: "the chart has no values file " + name}
+		err = &yamlfile.Error{Span: yamlfile.Span(r.At), Cause: "the chart has no values file " + name}
 	}
 	return documents, true, err
 }

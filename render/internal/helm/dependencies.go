@@ -56,7 +56,7 @@ func (r *rendering) addSubcharts(c *values.Chart, above []string) error {
 	above = slices.Concat(above, []string{c.Path})
 	for i, requirement := range c.Metadata.Dependencies {
 		sub := &values.Chart{Name: cmp.Or(requirement.Alias, requirement.Name), Requirement: requirement, Remote: remoteOf(c.Chart, i)}
-		sub.At = r.sources.visible(c.DependencyAt(i))
+		sub.At = r.sources.visible(manifest.Span(c.DependencyAt(i)))
 		if err := r.resolve(c, sub, above); err != nil {
 			return err
 		}
@@ -64,7 +64,7 @@ func (r *rendering) addSubcharts(c *values.Chart, above []string) error {
 	}
 	for _, vendored := range c.Vendored {
 		if !slices.ContainsFunc(c.Subcharts, func(sub *values.Chart) bool { return sub.Metadata.Name == vendored.Metadata.Name }) {
-			at := r.sources.visible(c.Manifest.Locate("name"))
+			at := r.sources.visible(manifest.Span(c.Manifest.Locate("name")))
 			c.Subcharts = append(c.Subcharts, &values.Chart{Chart: vendored, Name: vendored.Metadata.Name, At: at})
 		}
 	}
@@ -104,7 +104,8 @@ func (r *rendering) resolve(parent, sub *values.Chart, above []string) error {
 		}
 		return nil
 	case source != "" && slices.Contains(above, source):
-		return &yamlfile.Error{Span: sub.At, Cause: fmt.Sprintf("dependency %q leads back to a chart that depends on it", requirement.Name)}
+		cause := fmt.Sprintf("dependency %q leads back to a chart that depends on it", requirement.Name)
+		return &yamlfile.Error{Span: yamlfile.Span(sub.At), Cause: cause}
 	case source != "":
 		err := r.share(sub, source)
 		if err == nil && requirement.Version != "" && !chartutil.IsCompatibleRange(requirement.Version, sub.Metadata.Version) {

@@ -18,10 +18,10 @@ const howToSet = "in values.yaml or with -f"
 func (r *rendering) failure(err error) manifest.Problem {
 	problem := manifest.Problem{Rule: manifest.RenderFailed, Message: err.Error(), At: wholeFile(r.name)}
 	if r.root != nil {
-		problem.At = r.sources.visible(r.root.Manifest.Locate("name"))
+		problem.At = r.sources.visible(manifest.Span(r.root.Manifest.Locate("name")))
 	}
 	if cause, ok := errors.AsType[*yamlfile.Error](err); ok {
-		problem.Message, problem.At = cause.Cause, cause.Span
+		problem.Message, problem.At = cause.Cause, manifest.Span(cause.Span)
 	} else if cause, ok := errors.AsType[*values.Error](err); ok {
 		if place, ok := r.sources.stack.Nearest(cause.Key); ok {
 			problem.At = place.Span(-1)

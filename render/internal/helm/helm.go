@@ -90,7 +90,7 @@ func (r *rendering) render(ctx context.Context) error {
 		return err
 	}
 	if r.root.IsLibrary() {
-		return &yamlfile.Error{Span: r.At, Cause: r.name + " is a library chart, which Helm does not install"}
+		return &yamlfile.Error{Span: yamlfile.Span(r.At), Cause: r.name + " is a library chart, which Helm does not install"}
 	}
 	if err := r.coalesceValues(); err != nil {
 		return err
@@ -194,7 +194,8 @@ func (r *rendering) noteFurtherDocument(document yamlfile.Document) {
 		message = "Helm 3 reads only the first document of a values file; join them into one"
 	}
 	if !r.isHelm4() && r.sources.requestedAt(document.File()).File == "" {
-		r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.UnusedValue, Message: message, At: document.Locate()})
+		at := manifest.Span(document.Locate())
+		r.log.Problems = append(r.log.Problems, manifest.Problem{Rule: manifest.UnusedValue, Message: message, At: at})
 	}
 }
 
@@ -222,7 +223,7 @@ func (r *rendering) checkSchemas(all map[string]any) (bool, error) {
 	if r.SkipSchemaValidation {
 		return true, nil
 	}
-	result, err := r.sources.stack.Validate(all, r.Tree.Limits)
+	result, err := r.sources.stack.Validate(all, yamlfile.Limits(r.Tree.Limits))
 	for _, schema := range result.Partial {
 		r.log.Skips = append(r.log.Skips, manifest.Skip{
 			Path: schema, Reason: "the schemas that it refers to were not fetched, so it was checked in part",

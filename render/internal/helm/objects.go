@@ -39,7 +39,7 @@ func (r *rendering) addObjects(result template.Result) error {
 			if room < 0 {
 				r.unit.Objects = nil
 				cause := "the templates print more objects than fit in the render output limit of " + yamlfile.Size(r.Limits.Output)
-				return &yamlfile.Error{Span: wholeFile(p.file), Cause: cause}
+				return &yamlfile.Error{Span: yamlfile.Span(wholeFile(p.file)), Cause: cause}
 			}
 			for _, object := range objects {
 				r.addObject(object, &tracer{printout: p, printed: object})

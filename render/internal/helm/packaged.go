@@ -17,6 +17,6 @@ func (r Request) PackagedValues(name string) ([]yamlfile.Document, bool, error) 
 		return stored.Values, true, nil
 	}
 	data, found := stored.Files[name]
-	documents, err := yamlfile.Parse(name, data, r.Tree.Limits)
+	documents, err := yamlfile.Parse(name, data, yamlfile.Limits(r.Tree.Limits))
 	return documents, found, err
 }

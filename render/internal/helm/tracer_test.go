@@ -202,7 +202,7 @@ func TestEditsGiveTheObjectThatWasAskedFor(t *testing.T) {
 			} else if !ok {
 				return
 			}
-			edited, err := yamlfile.Apply([]byte(f[test.file]), []yamlfile.Edit{{Span: edits[0].Span, Text: edits[0].Text}})
+			edited, err := yamlfile.Apply([]byte(f[test.file]), []yamlfile.Edit{{Span: yamlfile.Span(edits[0].Span), Text: edits[0].Text}})
 			must(t, err)
 			must(t, os.WriteFile(filepath.Join(r.Tree.Root, test.file), edited, 0o644))
 			unit, _ = Render(t.Context(), r)

@@ -121,7 +121,7 @@ func (s scope) loadSecrets(entry tracing.Value, handler string) (secrets tracing
 		if err != nil {
 			return secrets, false, err
 		}
-		documents, err := yamlfile.Parse(s.tree.Rel(file), []byte(text), s.tree.Limits)
+		documents, err := yamlfile.Parse(s.tree.Rel(file), []byte(text), yamlfile.Limits(s.tree.Limits))
 		if err != nil || len(documents) == 0 || documents[0].Root.Kind != yaml.MappingNode {
 			s.lack(entry.Span(), "the secrets in %s", s.tree.Rel(file))
 			complete = false

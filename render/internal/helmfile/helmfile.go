@@ -91,7 +91,7 @@ func (r *release) report(release *deploy.Release) {
 	_, isOverLimit := errors.AsType[limitError](r.err)
 	if r.err != nil && (len(r.gaps) == 0 || isOverLimit) {
 		located := yamlfile.AsError(r.err)
-		release.Fail(located.Span, "%s", located.Cause)
+		release.Fail(manifest.Span(located.Span), "%s", located.Cause)
 		return
 	}
 	var needed, optional []gap

@@ -102,7 +102,7 @@ type printedDocument struct {
 
 // Locate returns the line of the state value that supplied a field, or else the template's line.
 func (d printedDocument) Locate(path manifest.Path) manifest.Origin {
-	from, to := d.offsets(d.document.Locate(path...))
+	from, to := d.offsets(manifest.Span(d.document.Locate(path...)))
 	written := d.written(from, to)
 	value, ok := d.stateValue(from, to)
 	if !ok {
@@ -134,7 +134,7 @@ func (d printedDocument) Edit(path manifest.Path, value any) ([]manifest.Edit, b
 	if !ok {
 		return nil, false
 	}
-	span, ok := d.inTemplate(d.offsets(edit.Span))
+	span, ok := d.inTemplate(d.offsets(manifest.Span(edit.Span)))
 	if !ok {
 		return nil, false
 	}

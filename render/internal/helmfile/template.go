@@ -104,16 +104,16 @@ func (s scope) render(chunk yamlfile.Chunk) ([]tracing.Value, error) {
 
 // parsePrintout parses text, which is the printout or a copy of it with some lines blanked.
 func (s scope) parsePrintout(out *printout, text string) ([]tracing.Value, error) {
-	documents, err := yamlfile.Parse(out.source.Name, []byte(text), s.tree.Limits)
+	documents, err := yamlfile.Parse(out.source.Name, []byte(text), yamlfile.Limits(s.tree.Limits))
 	if err != nil {
 		located := yamlfile.AsError(err)
-		from, _ := out.offsets(located.Span)
+		from, _ := out.offsets(manifest.Span(located.Span))
 		from = max(0, min(from, len(text)-1))
 		at := out.written(from, from+1)
 		if unknown, ok := template.FindUnknown(text); ok {
 			s.lack(at, "%s", unknown)
 		}
-		return nil, &yamlfile.Error{Span: at, Cause: "in what this template prints, " + located.Cause}
+		return nil, &yamlfile.Error{Span: yamlfile.Span(at), Cause: "in what this template prints, " + located.Cause}
 	}
 	values := make([]tracing.Value, len(documents))
 	for i, document := range documents {
@@ -124,7 +124,7 @@ func (s scope) parsePrintout(out *printout, text string) ([]tracing.Value, error
 
 // parse returns the documents in a stretch of a file that is no template.
 func (r *reading) parse(chunk yamlfile.Chunk) ([]tracing.Value, error) {
-	pieces, err := yamlfile.Split(chunk.File, chunk.Text, r.tree.Limits)
+	pieces, err := yamlfile.Split(chunk.File, chunk.Text, yamlfile.Limits(r.tree.Limits))
 	if err != nil {
 		return nil, err
 	}
@@ -132,7 +132,7 @@ func (r *reading) parse(chunk yamlfile.Chunk) ([]tracing.Value, error) {
 	for _, piece := range pieces {
 		piece.Line += chunk.Line - 1
 		parsed := r.documents.Get(piece, func() (parsed parsedChunk) {
-			documents, err := piece.Parse(r.tree.Limits)
+			documents, err := piece.Parse(yamlfile.Limits(r.tree.Limits))
 			for _, document := range documents {
 				value := tracing.Value{Node: withStringsAsWritten(document), Tracer: tracing.Override(document)}
 				parsed.values = append(parsed.values, value)
@@ -234,5 +234,5 @@ func (s scope) readValues(file string, at manifest.Span) ([]tracing.Value, error
 }
 
 func failure(at manifest.Span, format string, args ...any) error {
-	return &yamlfile.Error{Span: at, Cause: fmt.Sprintf(format, args...)}
+	return &yamlfile.Error{Span: yamlfile.Span(at), Cause: fmt.Sprintf(format, args...)}
 }

@@ -33,7 +33,7 @@ func (b *build) findGenerator(object *manifest.Object, root *instance) generator
 
 func (g generator) Locate(field manifest.Path) manifest.Origin {
 	if document, path, ok := g.inFile(field); ok {
-		return manifest.Origin{Span: document.Locate(path...)}
+		return manifest.Origin{Span: manifest.Span(document.Locate(path...))}
 	}
 	if len(field) >= 2 && field[0] == "data" {
 		for i, literal := range yamlfile.Items(g.entry.field("literals").node()) {

@@ -13,7 +13,7 @@ func (l *Loader) FindHelmCharts(dir string) (manifest.Span, bool) {
 	for _, included := range l.Inputs(l.Load(dir)).Kustomizations {
 		document := l.Load(included).document
 		if yamlfile.Lookup(document.Root, "helmCharts", "0") != nil {
-			return document.Locate("helmCharts", "0"), true
+			return manifest.Span(document.Locate("helmCharts", "0")), true
 		}
 	}
 	return manifest.Span{}, false

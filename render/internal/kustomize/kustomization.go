@@ -95,7 +95,7 @@ func (l *Loader) Load(dir string) *Kustomization {
 // start is where a fault of the whole kustomization is shown.
 func (k *Kustomization) start() manifest.Span {
 	if k.document.Root != nil {
-		return k.document.Locate()
+		return manifest.Span(k.document.Locate())
 	}
 	return manifest.Span{File: k.tree.Rel(k.File), Line: 1, Column: 1}
 }

@@ -21,7 +21,7 @@ type place struct {
 func (p place) field(keys ...string) place { return place{p.document, slices.Concat(p.path, keys)} }
 func (p place) index(i int) place          { return p.field(strconv.Itoa(i)) }
 func (p place) node() *yaml.Node           { return yamlfile.Lookup(p.document.Root, p.path...) }
-func (p place) span() manifest.Span        { return p.document.Locate(p.path...) }
+func (p place) span() manifest.Span        { return manifest.Span(p.document.Locate(p.path...)) }
 
 // decode stores the field as kustomize would read it. What it cannot read, kustomize will refuse.
 func (p place) decode(into any) {

@@ -171,7 +171,7 @@ func (r *references) inlineYAML(entry *string, at place) []yamlfile.Document {
 	if node := at.node(); node == nil || node.Value != *entry {
 		at = place{document: at.document.Pin(stringNode(*entry), at.path...)}
 	}
-	documents, err := at.document.Embedded(r.tree.Limits, at.path...)
+	documents, err := at.document.Embedded(yamlfile.Limits(r.tree.Limits), at.path...)
 	r.parsed(documents, err)
 	if err == nil && slices.ContainsFunc(documents, func(d yamlfile.Document) bool { return len(d.Duplicates) > 0 }) {
 		*entry = r.textOf(documents)

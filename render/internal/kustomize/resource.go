@@ -37,7 +37,7 @@ func (l *Loader) resourceFile(path string) *resourceFile {
 		name, content := l.tree.Rel(path), string(data)
 		objects, problems := manifest.Read(name, content, l.tree.Limits)
 		file := &resourceFile{problems: problems}
-		chunks, _ := yamlfile.Split(name, content, l.tree.Limits) // Read has reported any error
+		chunks, _ := yamlfile.Split(name, content, yamlfile.Limits(l.tree.Limits)) // Read has reported any error
 		for _, object := range objects {
 			root := object.Locate(nil)
 			for len(chunks) > 1 && chunks[1].Line <= root.Line {

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/speclint/speclint/internal/parallel"
+	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/cache"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -68,7 +69,7 @@ func New(c cache.Cache, opts Options) (*Puller, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts.Files = opts.Files.OrDefaults()
+	opts.Files = manifest.Limits(yamlfile.Limits(opts.Files).OrDefaults())
 	return &Puller{
 		Options: opts, cache: c, guard: g, settings: newSettings(), stall: time.Minute, sleep: sleep,
 		checkout: checkoutLimits{bytes: 1 << 30, fileBytes: 128 << 20, files: 200_000},

@@ -19,7 +19,7 @@ type override struct {
 }
 
 func (t override) Locate(path manifest.Path) manifest.Origin {
-	return manifest.Origin{Span: t.document.Locate(slices.Concat(t.path, path)...), Layer: manifest.Override}
+	return manifest.Origin{Span: manifest.Span(t.document.Locate(slices.Concat(t.path, path)...)), Layer: manifest.Override}
 }
 
 func (t override) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
@@ -27,7 +27,7 @@ func (t override) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
 	if !ok {
 		return nil, false
 	}
-	return []manifest.Edit{{Span: edit.Span, Text: edit.Text}}, true
+	return []manifest.Edit{{Span: manifest.Span(edit.Span), Text: edit.Text}}, true
 }
 
 // Fixed locates every field at one origin, and edits none.

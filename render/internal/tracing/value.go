@@ -128,9 +128,9 @@ func (v Value) Merge(patch Value) Value {
 // Parse returns the documents of the YAML that a string holds. Their fields are located inside the string where that is
 // possible, and else at the string. The error is a *yamlfile.Error.
 func (v Value) Parse(limits manifest.Limits) ([]Value, error) {
-	documents, err := yamlfile.Parse("", []byte(v.Text()), limits)
+	documents, err := yamlfile.Parse("", []byte(v.Text()), yamlfile.Limits(limits))
 	if err != nil {
-		return nil, &yamlfile.Error{Span: v.Span(), Cause: yamlfile.AsError(err).Cause}
+		return nil, &yamlfile.Error{Span: yamlfile.Span(v.Span()), Cause: yamlfile.AsError(err).Cause}
 	}
 	values := make([]Value, len(documents))
 	for i, document := range documents {
@@ -197,12 +197,14 @@ func (m mounted) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
 // locator adapts a tracer to package yamlfile.
 type locator struct{ tracer manifest.Tracer }
 
-func (l locator) Locate(path []string) yamlfile.Span { return l.tracer.Locate(path).Span }
+func (l locator) Locate(path []string) yamlfile.Span {
+	return yamlfile.Span(l.tracer.Locate(path).Span)
+}
 
 func (l locator) Edit(path []string, value any) (yamlfile.Edit, bool) {
 	edits, ok := l.tracer.Edit(path, value)
 	if !ok || len(edits) != 1 {
 		return yamlfile.Edit{}, false
 	}
-	return yamlfile.Edit{Span: edits[0].Span, Text: edits[0].Text}, true
+	return yamlfile.Edit{Span: yamlfile.Span(edits[0].Span), Text: edits[0].Text}, true
 }

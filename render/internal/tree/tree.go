@@ -130,13 +130,13 @@ func (t *Tree) Parse(path string) ([]yamlfile.Document, error) {
 	if err != nil {
 		return nil, &yamlfile.Error{Span: yamlfile.Span{File: t.Rel(path)}, Cause: "cannot read this file: " + err.Error()}
 	}
-	return yamlfile.Parse(t.Rel(path), data, t.Limits)
+	return yamlfile.Parse(t.Rel(path), data, yamlfile.Limits(t.Limits))
 }
 
 // ErrTooLarge is wrapped in the error for a file that is over the limit.
 var ErrTooLarge = errors.New("it is larger than the limit")
 
-func (t *Tree) fileLimit() int64 { return t.Limits.OrDefaults().FileBytes }
+func (t *Tree) fileLimit() int64 { return yamlfile.Limits(t.Limits).OrDefaults().FileBytes }
 
 func tooLarge(limit int64) error {
 	return fmt.Errorf("%w of %s for a file", ErrTooLarge, yamlfile.Size(limit))

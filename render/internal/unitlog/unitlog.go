@@ -32,14 +32,15 @@ func (l *Log) Fail(at manifest.Span, format string, args ...any) {
 // FailWith records an error of package yamlfile.
 func (l *Log) FailWith(err error) {
 	located := yamlfile.AsError(err)
-	l.Fail(located.Span, "%s", located.Cause)
+	l.Fail(manifest.Span(located.Span), "%s", located.Cause)
 }
 
 // Duplicates records keys that are set twice.
 func (l *Log) Duplicates(duplicates []yamlfile.Duplicate) {
 	for _, duplicate := range duplicates {
 		l.Problems = append(l.Problems, manifest.Problem{
-			Rule: manifest.DuplicateKey, Message: duplicate.String(), At: duplicate.At, Via: []manifest.Span{duplicate.Earlier},
+			Rule: manifest.DuplicateKey, Message: duplicate.String(),
+			At: manifest.Span(duplicate.At), Via: []manifest.Span{manifest.Span(duplicate.Earlier)},
 		})
 	}
 }

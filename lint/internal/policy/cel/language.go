@@ -62,7 +62,7 @@ func objectsBeside(loader *policy.Loader) []*manifest.Object {
 	var all []*manifest.Object
 	for _, name := range slices.Sorted(maps.Keys(loader.Sources.Samples)) {
 		// A sample may be broken on purpose, or be no object.
-		objects, _ := manifest.Read(name, yamlfile.Text(loader.Sources.Samples[name]), loader.Options.Limits)
+		objects, _ := manifest.Read(name, yamlfile.Text(loader.Sources.Samples[name]), manifest.Limits(loader.Options.Limits))
 		all = append(all, objects...)
 	}
 	return all

@@ -15,6 +15,7 @@ import (
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/policy/cel"
 	"github.com/speclint/speclint/lint/internal/policy/rego"
+	"github.com/speclint/speclint/render/manifest"
 )
 
 // celEngine is Gatekeeper's name for the code of a template that is written in CEL.
@@ -31,7 +32,7 @@ func compileCEL(target yamlfile.Document) (func() (*cel.Program, error), error) 
 	source := target.At("code", strconv.Itoa(i), "source")
 	var spec cel.Spec
 	if mismatches := yamlfile.DecodeObject(source.Root, nil, &spec); len(mismatches) > 0 {
-		return nil, fault.ErrorAt(source.Locate(mismatches[0].Path...), "%s", mismatches[0].Cause)
+		return nil, fault.ErrorAt(manifest.Span(source.Locate(mismatches[0].Path...)), "%s", mismatches[0].Cause)
 	}
 	// Gatekeeper gives every template these two. Only a deletion has no object, and speclint asks about none.
 	given := []admissionv1.Variable{
@@ -45,7 +46,7 @@ func compileCEL(target yamlfile.Document) (func() (*cel.Program, error), error) 
 			if index, _ := strconv.Atoi(failed.Path[1]); failed.Path[0] == "variables" {
 				failed.Path[1] = strconv.Itoa(index - len(given))
 			}
-			return nil, fault.ErrorAt(source.Locate(failed.Path...), "%w", err)
+			return nil, fault.ErrorAt(manifest.Span(source.Locate(failed.Path...)), "%w", err)
 		}
 		return program, err
 	}), nil

@@ -128,7 +128,7 @@ func enforcement(d yamlfile.Document) (finding.Severity, error) {
 		return severity, nil
 	}
 	if action != "scoped" {
-		return "", fault.ErrorAt(d.Locate("spec", "enforcementAction"),
+		return "", fault.ErrorAt(manifest.Span(d.Locate("spec", "enforcementAction")),
 			"enforcementAction is %q; use deny, warn, dryrun or scoped", action)
 	}
 	strongest := finding.Note

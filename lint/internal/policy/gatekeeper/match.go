@@ -13,6 +13,7 @@ import (
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/policy"
 	"github.com/speclint/speclint/lint/internal/policy/rego"
+	"github.com/speclint/speclint/render/manifest"
 )
 
 // A match is a constraint's spec.match. An object must meet all that it states.
@@ -38,14 +39,14 @@ type matchKinds struct {
 func readMatch(d yamlfile.Document) (*match, error) {
 	m := &match{}
 	if mismatches := yamlfile.DecodeObject(d.Root, []string{"spec", "match"}, m); len(mismatches) > 0 {
-		return nil, fault.ErrorAt(d.Locate(mismatches[0].Path...), "%s", mismatches[0].Cause)
+		return nil, fault.ErrorAt(manifest.Span(d.Locate(mismatches[0].Path...)), "%s", mismatches[0].Cause)
 	}
 	var err error
 	if m.byLabels, err = selectorOf(m.LabelSelector); err != nil {
-		return nil, fault.ErrorAt(d.LocateKey("spec", "match", "labelSelector"), "%w", err)
+		return nil, fault.ErrorAt(manifest.Span(d.LocateKey("spec", "match", "labelSelector")), "%w", err)
 	}
 	if m.byNamespaceLabels, err = selectorOf(m.NamespaceSelector); err != nil {
-		return nil, fault.ErrorAt(d.LocateKey("spec", "match", "namespaceSelector"), "%w", err)
+		return nil, fault.ErrorAt(manifest.Span(d.LocateKey("spec", "match", "namespaceSelector")), "%w", err)
 	}
 	return m, nil
 }

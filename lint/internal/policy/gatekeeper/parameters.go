@@ -35,7 +35,7 @@ func noteUnknownParameters(loader *policy.Loader, d yamlfile.Document, path mani
 			if nearest, ok := suggest.Nearest(key.Value, known); ok {
 				advice = "did you mean " + nearest + "?"
 			}
-			loader.NotRun("", d.Locate(path.Field(key.Value)...),
+			loader.NotRun("", manifest.Span(d.Locate(path.Field(key.Value)...)),
 				"the template for %s has no parameter %q; %s", yamlfile.String(d.Root, "kind"), key.Value, advice)
 		}
 	}

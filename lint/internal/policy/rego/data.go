@@ -9,6 +9,7 @@ import (
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/policy"
+	"github.com/speclint/speclint/render/manifest"
 )
 
 // mergeData merges the documents of YAML and JSON files into one, as conftest's --data does.
@@ -31,13 +32,13 @@ func mergeFile(data ast.Object, f policy.File, limits yamlfile.Limits) (ast.Obje
 	for _, d := range documents {
 		object, ok := under(f.Dir, TermOf(d.Root, KeepNulls)).Value.(ast.Object)
 		if !ok {
-			return nil, fault.ErrorAt(d.Locate(), "a data file must hold a mapping, whose keys become those of data")
+			return nil, fault.ErrorAt(manifest.Span(d.Locate()), "a data file must hold a mapping, whose keys become those of data")
 		}
 		if object.Get(ast.StringTerm("speclint")) != nil {
-			return nil, fault.ErrorAt(d.LocateKey("speclint"), "data.speclint is speclint's own; use another key")
+			return nil, fault.ErrorAt(manifest.Span(d.LocateKey("speclint")), "data.speclint is speclint's own; use another key")
 		}
 		if data, ok = data.Merge(object); !ok {
-			return nil, fault.ErrorAt(d.Locate(), "this sets a value that an earlier data file has set")
+			return nil, fault.ErrorAt(manifest.Span(d.Locate()), "this sets a value that an earlier data file has set")
 		}
 	}
 	return data, nil

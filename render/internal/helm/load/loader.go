@@ -139,7 +139,7 @@ func (l *Loader) read(name, location string, limit int64) ([]byte, error) {
 	return data, l.Charge(name, int64(len(data)))
 }
 
-func (l *Loader) yamlLimits() yamlfile.Limits { return l.Tree.Limits.OrDefaults() }
+func (l *Loader) yamlLimits() yamlfile.Limits { return yamlfile.Limits(l.Tree.Limits).OrDefaults() }
 
 func readError(name string, err error) error {
 	return yamlfile.FileError(name, "cannot read this file: "+tree.Cause(err).Error())

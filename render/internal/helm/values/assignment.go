@@ -97,7 +97,7 @@ func isInList(path manifest.Path) bool { return len(path) > 0 && IsIndex(path[le
 
 func (l Layer) assign(t table) error {
 	if err := l.assignment.ApplyTo(t); err != nil {
-		return &yamlfile.Error{Span: l.locate(nil), Cause: fmt.Sprintf("cannot set %s: %v", l.assignment.Key, err)}
+		return &yamlfile.Error{Span: yamlfile.Span(l.locate(nil)), Cause: fmt.Sprintf("cannot set %s: %v", l.assignment.Key, err)}
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func (l Layer) layOver(t table) error {
 	}
 	over, ok := decode(l.Node).(table)
 	if !ok {
-		return &yamlfile.Error{Span: l.locate(nil), Cause: "values must be a map of keys to values"}
+		return &yamlfile.Error{Span: yamlfile.Span(l.locate(nil)), Cause: "values must be a map of keys to values"}
 	}
 	override(t, over)
 	return nil

@@ -36,7 +36,7 @@ func (p Place) Span(offset int) manifest.Span {
 	line, _, _ = strings.Cut(line, " #")
 	rest := strings.TrimSpace(line[min(offset-start, len(line)):])
 	written.Column = max(1, written.EndColumn-utf8.RuneCountInString(rest))
-	return written
+	return manifest.Span(written)
 }
 
 // SpanInText returns where a field of the YAML that the place's string holds is. path starts with a yamlfile.InText step.
@@ -47,7 +47,7 @@ func (p Place) SpanInText(path []string) manifest.Span {
 // KeySpan returns where the place's key is.
 func (p Place) KeySpan() manifest.Span {
 	if p.layer.editable() && p.layer.document != nil {
-		return p.layer.document.LocateKey(p.path...)
+		return manifest.Span(p.layer.document.LocateKey(p.path...))
 	}
 	return p.layer.locate(p.path)
 }

@@ -38,7 +38,7 @@ func (o Object) Part(path ...string) Object {
 
 // Span returns the place in the file of the field at a path, or of its nearest parent.
 func (o Object) Span(path ...string) manifest.Span {
-	return o.Piece.InFile(o.Locate(path...))
+	return manifest.Span(o.Piece.InFile(o.Locate(path...)))
 }
 
 // Errorf returns an error at the object itself.
@@ -48,7 +48,7 @@ func (o Object) Errorf(format string, args ...any) error {
 
 // ErrorAt returns an error that names a file and a line.
 func ErrorAt(at manifest.Span, format string, args ...any) error {
-	return &yamlfile.Error{Span: at, Cause: fmt.Sprintf(format, args...)}
+	return &yamlfile.Error{Span: yamlfile.Span(at), Cause: fmt.Sprintf(format, args...)}
 }
 
 // InFile moves the position of one of yamlfile's errors from the piece to the file.
