@@ -38,7 +38,7 @@ func commands() []command {
 			"helm template shop ./shop | speclint -",
 		},
 	}, {
-		name: "diff", operands: "REF [PATH...]", summary: "show what has changed in the rendered objects since a git revision",
+		name: "diff", operands: "REF [PATH...]", summary: "show how the rendered objects differ from a revision",
 		least: 1, most: anyNumber, run: runDiff,
 		flags:    []flagGroup{inventoryFlag, renderFlags, diffFlags, configFlags},
 		examples: []string{"speclint diff origin/main", "speclint diff HEAD charts/shop -f prod.yaml --format markdown"},

@@ -25,7 +25,6 @@ func overview(w io.Writer) error {
   speclint shop -f prod.yaml --fix     render with values, apply checked fixes
   speclint --since main --format json  report only what this branch brings
 
-Commands
 %s
 
 A PATH is a directory, a file, a packaged chart, or - for standard input.
