@@ -205,7 +205,7 @@ func (l *linter) addProblem(r *result, unit *manifest.Unit, problem manifest.Pro
 	e := newEntry(r, f)
 	e.setUnit(unit)
 	if problem.At.File != "" {
-		e.setPlaces([]place{{Origin: manifest.Origin{Span: problem.At, Via: problem.Via}}})
+		e.setPlaces([]place{{Origin: manifest.Origin{Span: problem.At, Via: problem.Via}, viaLabels: problem.Labels}})
 	}
 	r.entries = append(r.entries, e)
 }

@@ -42,6 +42,8 @@ type place struct {
 	label string
 	// field is the path of the cause, if that is in an object.
 	field manifest.Path
+	// viaLabels says what the places in Via do, where they do more than use the field.
+	viaLabels map[manifest.Span]string
 }
 
 // inventoryLayer ranks below every source of a manifest: an author would sooner change those than the cluster.
@@ -124,13 +126,8 @@ func (e *entry) setPlaces(places []place) {
 	for _, p := range e.places[1:] {
 		e.relate(p.Span, p.describe())
 	}
-	// A template that fails may be related to an include, or to a value that is not set.
-	label := "used here"
-	if e.Rule == manifest.RenderFailed {
-		label = "has a part in this"
-	}
 	for _, via := range e.places[0].Via {
-		e.relate(via, label)
+		e.relate(via, cmp.Or(e.places[0].viaLabels[via], "used here"))
 	}
 }
 

@@ -114,6 +114,9 @@ type Duplicate struct {
 	At, Earlier Span
 }
 
+// OtherDuplicate labels the second of the two places that a Duplicate's finding shows.
+const OtherDuplicate = "is set here too"
+
 func (d Duplicate) String() string {
 	return fmt.Sprintf("the key %q is set twice, and only the last value counts", d.Key)
 }

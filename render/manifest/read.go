@@ -106,6 +106,7 @@ func (c *contents) add(document yamlfile.Document) {
 			Message: duplicate.String(),
 			At:      Span(duplicate.At),
 			Via:     []Span{Span(duplicate.Earlier)},
+			Labels:  map[Span]string{Span(duplicate.Earlier): yamlfile.OtherDuplicate},
 		})
 	}
 	c.addObject(document, "", "")

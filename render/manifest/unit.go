@@ -75,6 +75,8 @@ type Problem struct {
 	Message string
 	At      Span
 	Via     []Span
+	// Labels says what the places in Via do, such as "image is null here". A place with no label is one that uses the field.
+	Labels map[Span]string `json:"-"`
 	// FormerMessage, if it is set, is the wording by which baselines know the problem. It is not for printing.
 	FormerMessage string `json:"-"`
 	// Warning is set for a failure that may not be the author's fault, such as that of a chart that was given no values.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/helm/values"
@@ -27,7 +29,8 @@ func (r *rendering) failure(err error) manifest.Problem {
 			problem.At = place.Span(-1)
 		}
 	} else if cause, ok := errors.AsType[*template.Error](err); ok {
-		problem.Message, problem.At, problem.Via = r.explain(cause), r.sources.word(cause.At), r.related(cause)
+		problem.Message, problem.At = r.explain(cause), r.sources.word(cause.At)
+		r.relateCauses(&problem, cause)
 		// A chart with no defaults at all is meant to be given whatever it reads.
 		problem.NeedsValues = cause.Cause == template.Required || cause.Cause == template.Refused ||
 			cause.Cause == template.Unset && len(r.root.Values) == 0
@@ -91,17 +94,46 @@ func oneLine(message string) string {
 	return message
 }
 
-// related returns the value that is to blame for an error, and the template that was being rendered.
-func (r *rendering) related(err *template.Error) []manifest.Span {
-	var via []manifest.Span
+// relateCauses adds to a problem the value that is to blame for an error, and the template that was being rendered.
+func (r *rendering) relateCauses(problem *manifest.Problem, err *template.Error) {
 	if place, ok := r.sources.stack.Nearest(err.Key); ok {
-		via = append(via, place.KeySpan())
+		relate(problem, place.KeySpan(), r.describeValue(err.Key))
 	}
 	if len(err.Callers) > 0 {
-		via = append(via, r.sources.visible(r.sources.action(err.Callers[0])))
+		relate(problem, r.sources.visible(r.sources.action(err.Callers[0])), "calls the template that fails")
 	}
 	if absent := r.absentFor(err); absent != nil {
-		via = append(via, absent.At)
+		relate(problem, absent.At, "asks for the library chart")
 	}
-	return slices.Compact(via)
+}
+
+// describeValue says what the values hold at a key, or at the nearest parent of it that they have.
+func (r *rendering) describeValue(key []string) string {
+	for depth := len(key); depth > 0; depth-- {
+		place, ok := r.sources.stack.Locate(key[:depth])
+		name := yamlfile.Dotted(key[:depth])
+		switch {
+		case !ok:
+		case yamlfile.IsNull(place.Node):
+			return name + " is null here"
+		case depth < len(key):
+			return name + " has no " + key[depth] + " here"
+		case isEmpty(place.Node) || place.Node.Kind == yaml.ScalarNode && place.Node.Value == "":
+			return name + " is empty here"
+		default:
+			return name + " is set here"
+		}
+	}
+	return ""
+}
+
+// relate adds a place to a problem, with a label that says what the place does.
+func relate(problem *manifest.Problem, span manifest.Span, label string) {
+	if slices.Contains(problem.Via, span) {
+		return
+	}
+	if problem.Labels == nil {
+		problem.Labels = map[manifest.Span]string{}
+	}
+	problem.Via, problem.Labels[span] = append(problem.Via, span), label
 }

@@ -233,7 +233,7 @@ func (r *rendering) checkSchemas(all map[string]any) (bool, error) {
 		problem := r.failure(&violation.Error)
 		problem.NeedsValues = r.sources.stack.IsBlank(violation.Key)
 		if schema := r.sources.file(violation.Schema); schema != problem.At {
-			problem.Via = append(problem.Via, schema)
+			relate(&problem, schema, "is the schema that refuses the value")
 		}
 		r.log.Problems = append(r.log.Problems, problem)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/helm/trace"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -52,7 +53,8 @@ func (p *printout) traceProblem(problem manifest.Problem) (manifest.Problem, boo
 			origin, _ := p.origin(trail, 1)
 			problem.At, problem.Via = printed, origin.Via
 			if origin.Layer > manifest.Base {
-				problem.Via = []manifest.Span{origin.Span}
+				problem.Via = nil
+				relate(&problem, origin.Span, "is the value that the template printed")
 			}
 		}
 	}
@@ -67,6 +69,7 @@ func (p *printout) traceDuplicate(problem manifest.Problem, from int) (manifest.
 		first, last = last, first
 	}
 	problem.At, problem.Via = last.Span, slices.Concat([]manifest.Span{first.Span}, first.Via, last.Via)
+	problem.Labels = map[manifest.Span]string{first.Span: yamlfile.OtherDuplicate}
 	problem.Via = slices.Compact(slices.DeleteFunc(problem.Via, func(span manifest.Span) bool { return span == last.Span }))
 	return problem, last.Layer > manifest.Base || p.requestedAt(p.file).File == ""
 }

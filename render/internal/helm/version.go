@@ -32,7 +32,7 @@ func renderWithEitherHelm(ctx context.Context, request Request, exactVersions bo
 	}
 	failure := r.log.Problems[slices.IndexFunc(r.log.Problems, func(p manifest.Problem) bool { return p.Rule == manifest.RenderFailed })]
 	newer.log.Problems = append(newer.log.Problems, manifest.Problem{
-		Rule: manifest.NeedsHelm4, At: failure.At, Via: failure.Via,
+		Rule: manifest.NeedsHelm4, At: failure.At, Via: failure.Via, Labels: failure.Labels,
 		Message: "the chart is rendered as Helm 4 renders it, since it fails in Helm 3: " + failure.Message,
 	})
 	return newer

@@ -41,6 +41,7 @@ func (l *Log) Duplicates(duplicates []yamlfile.Duplicate) {
 		l.Problems = append(l.Problems, manifest.Problem{
 			Rule: manifest.DuplicateKey, Message: duplicate.String(),
 			At: manifest.Span(duplicate.At), Via: []manifest.Span{manifest.Span(duplicate.Earlier)},
+			Labels: map[manifest.Span]string{manifest.Span(duplicate.Earlier): yamlfile.OtherDuplicate},
 		})
 	}
 }
