@@ -119,7 +119,7 @@ func TestEveryCheckedFixClearsItsFinding(t *testing.T) {
 						continue
 					}
 					applied[since != nil]++
-					if wrong := whatIsWrong(found, before, lintWith(applyTo(t, values, fix), true)); wrong != "" {
+					if wrong := whatIsWrong(found, fix, before, lintWith(applyTo(t, values, fix), true)); wrong != "" {
 						t.Errorf("seed %d, since %t: after %q for %s there is %s", seed, since != nil, fix.Description, found.Rule, wrong)
 					}
 				}
@@ -147,8 +147,13 @@ func applyTo(t *testing.T, values string, fix finding.Fix) string {
 	return string(edited)
 }
 
-func whatIsWrong(fixed finding.Finding, before, after []finding.Finding) string {
+// whatIsWrong returns a finding that a fix has left, or one that it has brought about without saying so.
+func whatIsWrong(fixed finding.Finding, fix finding.Fix, before, after []finding.Finding) string {
+	const howToApply = "without --server-side"
 	for _, f := range after {
+		if f.Severity == finding.Warning && strings.Contains(f.Message, howToApply) && strings.Contains(fix.Description, howToApply) {
+			continue
+		}
 		same := func(other finding.Finding) bool {
 			return other.Rule == f.Rule && fmt.Sprint(other.Object) == fmt.Sprint(f.Object)
 		}

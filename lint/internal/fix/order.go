@@ -33,7 +33,11 @@ func orderOf(r rank, asValues bool) order {
 }
 
 func (v verified) order() order {
-	o := orderOf(v.rank, len(v.writing.settings) > 0)
+	asValues := len(v.writing.settings) > 0 && !v.writing.changesCluster
+	o := orderOf(v.rank, asValues)
+	if v.rank == drops && v.staysAvailable && asValues {
+		o = loosensByValues
+	}
 	if v.writing.needsTemplate {
 		return max(o, changesTemplate)
 	}

@@ -32,6 +32,8 @@ type candidate struct {
 	edit edit
 	// automatic is set if the change may be made unasked.
 	automatic bool
+	// staysAvailable is set if all that the change gives up is replicas beyond those that a quorum needs to survive a failure.
+	staysAvailable bool
 	// size is the number in text, for a remedy that comes in sizes.
 	size string
 	// purpose and note are the parts of text that a fix which names values keeps. purpose says what the change does, and is
@@ -85,6 +87,7 @@ func both(first, second candidate) candidate {
 		text: first.text + ", and " + second.text, rank: max(first.rank, second.rank),
 		edit: inOrder(first.edit, second.edit), automatic: first.automatic && second.automatic,
 		note: first.note + second.note, purpose: strings.Join(purposes, ", and "),
+		staysAvailable: (first.staysAvailable || first.rank < drops) && (second.staysAvailable || second.rank < drops),
 	}
 }
 

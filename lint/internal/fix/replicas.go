@@ -9,6 +9,9 @@ import (
 	"github.com/speclint/speclint/lint/internal/fault"
 )
 
+// smallestQuorum is the least number of replicas of which a majority is left when one fails.
+const smallestQuorum = 3
+
 // wanted returns the number of replicas that the fault's scenario asks for.
 func (p *problem) wanted() int {
 	w := p.fault.Workload
@@ -43,7 +46,9 @@ func (p *problem) replicaRemedies() []remedy {
 		first = max(1, now-*p.fault.Fit)
 	}
 	return []remedy{sizedRemedy(at.topic(), drops, first, now-least, func(n int) candidate {
-		return propose(drops, at.setCount(now-n), "lower %s from %d to %d", at.name(), now, now-n)
+		lower := propose(drops, at.setCount(now-n), "lower %s from %d to %d", at.name(), now, now-n)
+		lower.staysAvailable = p.fault.Scenario != finding.Scale && now-n >= smallestQuorum
+		return lower
 	})}
 }
 

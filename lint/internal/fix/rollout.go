@@ -19,7 +19,11 @@ func (p *problem) strategyRemedies() []remedy {
 	var candidates []candidate
 	for _, s := range p.strategies() {
 		s.text, s.purpose = "set "+s.text, ""
-		if s.rank == loosens || p.fault.Workload.Replicas == 1 {
+		switch {
+		case s.rank == loosens:
+			// The stored defaults of rollingUpdate have no field manager, so server-side apply keeps them, and is refused.
+			s = s.noting("no replica then runs during a rollout; if it is deployed, apply this change without --server-side")
+		case p.fault.Workload.Replicas == 1:
 			s = s.noting("no replica then runs during a rollout")
 		}
 		candidates = append(candidates, s)

@@ -17,6 +17,8 @@ type writing struct {
 	settings []string
 	// needsTemplate is set if a chart has no values that make the change.
 	needsTemplate bool
+	// changesCluster is set if the cluster must change too, which no value does.
+	changesCluster bool
 	// rendered is what the charts render with the settings. It may differ from what was asked for, where a chart derives
 	// other fields or objects from the same values.
 	rendered edited
@@ -25,9 +27,9 @@ type writing struct {
 // writeBack works out how the user would turn the subject's objects into wanted.
 func (t *finder) writeBack(wanted edited, scope writeback.Scope) writing {
 	original := t.original.edited
-	w := writing{rendered: wanted}
+	w := writing{rendered: wanted, changesCluster: original.cluster != wanted.cluster}
 	w.rendered.objects = slices.Clone(wanted.objects)
-	editable := original.cluster == wanted.cluster
+	editable := !w.changesCluster
 	done := map[writeback.Source]bool{}
 	for i, object := range original.objects {
 		if object == wanted.objects[i] {
@@ -102,6 +104,8 @@ func (w writing) describe(c candidate) string {
 		return c.text
 	case c.purpose == "":
 		return settings + c.note
+	case w.changesCluster:
+		return c.purpose + ", and " + settings + c.note
 	}
 	return settings + ", to " + c.purpose + c.note
 }

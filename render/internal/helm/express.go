@@ -31,10 +31,15 @@ func (s *sources) Express(ctx context.Context, request writeback.Request) writeb
 		return writeback.Result{}
 	}
 	search := &settingsSearch{ctx: ctx, trial: trial, stack: s.stack}
+	if s.unreachable == nil {
+		s.unreachable = map[wantedChange]bool{}
+	}
 	found := true
 	for i, object := range request.Objects {
 		if found && request.Wanted[i] != object {
-			found = search.reach(writeback.TracerOf(object).(*tracer), object, request.Wanted[i])
+			change := changeOf(object, request.Wanted[i])
+			found = !s.unreachable[change] && search.reach(writeback.TracerOf(object).(*tracer), object, request.Wanted[i])
+			s.unreachable[change] = !found && ctx.Err() == nil
 		}
 	}
 	var objects []*manifest.Object
@@ -46,6 +51,19 @@ func (s *sources) Express(ctx context.Context, request writeback.Request) writeb
 	}
 	file, edits := s.stack.Override(search.settings, request.Scope)
 	return writeback.Result{Settings: describeSettings(search.settings, file), Edits: edits, Objects: objects, Renders: search.renders}
+}
+
+// A wantedChange is an object, and the JSON that a fix wants it to have. That is empty if the fix removes the object.
+type wantedChange struct {
+	object *manifest.Object
+	wanted string
+}
+
+func changeOf(object, wanted *manifest.Object) wantedChange {
+	if wanted == nil {
+		return wantedChange{object: object}
+	}
+	return wantedChange{object, string(yamlfile.AppendJSON(nil, wanted.Node()))}
 }
 
 // renderAll renders the whole chart with the settings, and returns what becomes of its objects, followed by any new ones.

@@ -21,19 +21,22 @@ type guess struct {
 	mayChangeMore bool
 }
 
-// guesses returns the values to try for the goals that an attempt does not meet, the likeliest first.
-func (o *objectSearch) guesses(current attempt, all map[string]any) []guess {
+// guesses returns the values to try for the goals that an attempt does not meet, the likeliest first. Those in likely have
+// a key that is traced to a goal's field or named like it. Those in blind only have a key that is unset.
+func (o *objectSearch) guesses(current attempt, all map[string]any) (likely, blind []guess) {
 	read := current.result.Recorder.KeysRead()
 	// A global is read by other components too.
 	slices.SortStableFunc(read, func(a, b []string) int { return countOf("global", a) - countOf("global", b) })
 	unmet := slices.DeleteFunc(slices.Clone(o.goals), func(g goal) bool { return g.isMetBy(current.object) })
-	var guesses []guess
-	for _, guessFor := range []func(goal, [][]string, map[string]any) []guess{o.tracedKeys, switches, o.keysOfLikeName, o.unsetKeys} {
+	for _, guessFor := range []func(goal, [][]string, map[string]any) []guess{o.tracedKeys, switches, o.keysOfLikeName} {
 		for _, g := range unmet {
-			guesses = append(guesses, guessFor(g, read, all)...)
+			likely = append(likely, guessFor(g, read, all)...)
 		}
 	}
-	return guesses
+	for _, g := range unmet {
+		blind = append(blind, o.unsetKeys(g, read, all)...)
+	}
+	return likely, blind
 }
 
 // tracedKeys guesses the keys that the goal's field, or a parent of it, is traced to. They may have any name.
@@ -76,13 +79,22 @@ func (o *objectSearch) unsetKeys(g goal, read [][]string, all map[string]any) []
 	_, steps := o.tracer.nearest(g.path)
 	var guesses []guess
 	for depth := steps + 1; depth <= len(g.path) && g.value != nil; depth++ {
+		wanted := yamlfile.Lookup(o.wanted, g.path[:depth]...)
 		for _, key := range read {
-			if now := values.NodeAt(all, key); isEmpty(now) || now.Tag == yaml.NodeTagString && now.Value == "" {
-				guesses = append(guesses, guess{key: key, value: yamlfile.Lookup(o.wanted, g.path[:depth]...)})
+			if mayBeFilled(values.NodeAt(all, key), wanted) {
+				guesses = append(guesses, guess{key: key, value: wanted})
 			}
 		}
 	}
 	return guesses
+}
+
+// mayBeFilled reports whether a value is unset or empty, and not of another type than the wanted one, as [] is for a map.
+func mayBeFilled(now, wanted *yaml.Node) bool {
+	if yamlfile.IsNull(now) || now.Tag == yaml.NodeTagString && now.Value == "" {
+		return true
+	}
+	return isEmpty(now) && now.Kind == wanted.Kind
 }
 
 // holding returns the values that a key would need if it held the field that the first steps of the goal's path lead to.

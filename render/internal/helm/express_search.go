@@ -13,7 +13,7 @@ import (
 	"github.com/speclint/speclint/render/manifest"
 )
 
-// maxSettingTrials bounds the renders of one template that the search for one object's values may cost.
+// maxSettingTrials bounds the renders of one template that one list of guesses may cost.
 const maxSettingTrials = 60
 
 // A settingsSearch looks for the values that make a chart render its objects as a fix wants them.
@@ -76,11 +76,20 @@ func (o *objectSearch) improve(current attempt) (best attempt, found bool) {
 	if err != nil {
 		return best, false
 	}
-	most := o.countMet(current)
-	for _, guess := range o.guesses(current, all) {
+	likely, blind := o.guesses(current, all)
+	if best, found = o.bestOf(likely, current, all); found {
+		return best, true
+	}
+	return o.bestOf(blind, current, all)
+}
+
+// bestOf tries each guess on top of the current attempt, whose values are all.
+func (o *objectSearch) bestOf(guesses []guess, current attempt, all map[string]any) (best attempt, found bool) {
+	most, limit := o.countMet(current), len(o.tried)+maxSettingTrials
+	for _, guess := range guesses {
 		settings := withSettings(current.settings, guess.settings(all))
 		name := describeExactly(settings)
-		if o.tried[name] || len(o.tried) >= maxSettingTrials {
+		if o.tried[name] || len(o.tried) >= limit {
 			continue
 		}
 		o.tried[name] = true

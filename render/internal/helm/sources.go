@@ -21,6 +21,8 @@ type sources struct {
 	readOnly  []readOnlySource
 	// trial renders the unit again, to check an edit.
 	trial func() (*rendering, error)
+	// unreachable holds the changes for which no values were found. Such a search is the most costly, and several fixes repeat it.
+	unreachable map[wantedChange]bool
 }
 
 // A readOnlySource is a packaged or pulled chart, which nobody edits. Findings in it are shown at the line that asks for it.
