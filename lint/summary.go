@@ -110,5 +110,8 @@ func sortedSkips(skips []manifest.Skip) []manifest.Skip {
 	slices.SortStableFunc(skips, func(a, b manifest.Skip) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
 	})
-	return slices.Compact(skips)
+	// Two environments may lack different versions of one chart. A report does not show that, so it lists the skip once.
+	return slices.CompactFunc(skips, func(a, b manifest.Skip) bool {
+		return a.Path == b.Path && a.Reason == b.Reason && a.Unchecked == b.Unchecked
+	})
 }

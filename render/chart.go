@@ -109,6 +109,17 @@ func (r *run) supersedeScaffolds() {
 	}
 }
 
+// supersedePluginSources drops a unit that does not render, if an Argo CD plugin renders its directory. The plugin may first make
+// the files that are missing. The plugin's release is listed as unchecked.
+func (r *run) supersedePluginSources() {
+	for _, j := range r.jobs {
+		failed := len(j.units) > 0 && unitlog.Failed(j.units[0].Problems)
+		if failed && j.source.Kind != manifest.Manifests && j.repository != nil && j.released.IsPluginDir(j.source.Path) {
+			j.superseded = "it does not render without the plugin that its Application uses"
+		}
+	}
+}
+
 // supersedeSubcharts drops the unit of a chart that does not render alone, but does as another's file:// dependency.
 func (r *run) supersedeSubcharts() {
 	for _, j := range r.jobs {

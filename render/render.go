@@ -59,6 +59,7 @@ func Render(ctx context.Context, paths []string, opts Options) (*Result, error) 
 	r.supersedeCharts()
 	r.supersedeSubcharts()
 	r.supersedeScaffolds()
+	r.supersedePluginSources()
 	r.excuseMissingValues()
 	if err := ctx.Err(); err != nil {
 		return nil, err

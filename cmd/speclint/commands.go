@@ -47,21 +47,25 @@ func commands() []command {
 		flags:    []flagGroup{inventoryFlag, renderFlags, planFlags, configFlags},
 		examples: []string{"speclint plan charts/shop -i nodes.yaml"},
 	}, {
-		name: "needs", operands: "[PATH...]", summary: "find the smallest cluster on which everything holds",
+		name: "needs", operands: "[PATH...]", summary: "find the smallest cluster that passes every scenario",
 		most: anyNumber, run: runNeeds,
 		flags:    []flagGroup{inventoryFlag, renderFlags, needsFlags, configFlags},
 		examples: []string{"speclint needs charts/shop", "speclint needs ./charts -i nodes.yaml --format inventory > grown.yaml"},
 	}, {
 		name: "inventory", operands: "[FILE...]", summary: "make an inventory from kubectl, Karpenter or eksctl files",
 		most: anyNumber, run: runInventory,
-		flags:    []flagGroup{configFlags},
-		examples: []string{"kubectl get nodes,pods,ds,sc,pc -A -o yaml | speclint inventory > prod.yaml"},
+		flags: []flagGroup{configFlags},
+		examples: []string{
+			"kubectl get -A -o yaml \\",
+			"  nodes,pods,ds,ns,quota,limits,pc,runtimeclass,sc,csinode,pv,pvc > dump.yaml",
+			"speclint inventory dump.yaml > prod.yaml",
+		},
 	}, {
 		name: "render", operands: "[PATH...]", summary: "print what would be linted", most: anyNumber, run: runRender,
 		flags:    []flagGroup{inventoryFlag, renderFlags, verifyFlag, configFlags},
 		examples: []string{"speclint render charts/shop --set replicaCount=3", "speclint render charts --verify > /dev/null"},
 	}, {
-		name: "pull", operands: "[PATH...]", summary: "fetch the remote charts and bases that a lint lacks", most: anyNumber, run: runPull,
+		name: "pull", operands: "[PATH...]", summary: "fetch the remote charts and bases that lint needs", most: anyNumber, run: runPull,
 		flags:    []flagGroup{pullFlags, inventoryFlag, renderFlags, configFlags},
 		examples: []string{"speclint pull && speclint", "speclint pull --list --format json", "speclint pull --since origin/main"},
 	}, {

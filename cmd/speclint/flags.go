@@ -53,32 +53,32 @@ func listFlag(set *pflag.FlagSet, into *[]string, name, short, usage string) {
 }
 
 func inventoryFlag(set *pflag.FlagSet, f *flags) {
-	listFlag(set, &f.project.Inventory, "inventory", "i", "`FILE`: the cluster; several files merge into one")
+	listFlag(set, &f.project.Inventory, "inventory", "i", "`FILE`: a file that describes the cluster; repeatable")
 }
 
 func renderFlags(set *pflag.FlagSet, f *flags) {
-	listFlag(set, &f.project.Values, "values", "f", "`FILE`: values for charts, laid over their own")
+	listFlag(set, &f.project.Values, "values", "f", "`FILE`: a values file that overrides each chart's own")
 	listFlag(set, &f.project.Set, "set", "", "`KEY=VALUE`: one value for charts")
-	listFlag(set, &f.project.SetString, "set-string", "", "`KEY=VALUE`: the same, kept a string")
-	listFlag(set, &f.project.SetJSON, "set-json", "", "`KEY=JSON`: the same, written as JSON")
-	listFlag(set, &f.project.SetFile, "set-file", "", "`KEY=FILE`: the same, read from a file")
-	listFlag(set, &f.project.SetLiteral, "set-literal", "", "`KEY=TEXT`: the same, with no escapes")
+	listFlag(set, &f.project.SetString, "set-string", "", "`KEY=VALUE`: like --set, but always a string")
+	listFlag(set, &f.project.SetJSON, "set-json", "", "`KEY=JSON`: like --set, with the value in JSON")
+	listFlag(set, &f.project.SetFile, "set-file", "", "`KEY=FILE`: like --set, with the value read from a file")
+	listFlag(set, &f.project.SetLiteral, "set-literal", "", "`KEY=TEXT`: like --set, with the text taken literally")
 	set.Var(helmVersionChoice(&f.project.HelmVersion), "helm-version", "`N`: render charts as Helm 3 or 4 does")
 	set.StringVarP(&f.project.Namespace, "namespace", "n", "", "`NAME`: the namespace of objects that name none")
 	set.StringVar(&f.project.Release, "release", "", "`NAME`: the name of the Helm release")
 	set.StringVar(&f.project.KubeVersion, "kube-version", "", "`VERSION`: the Kubernetes version that charts see")
 	set.StringSliceVar(&f.project.APIVersions, "api-versions", nil, "`LIST`: further API versions that charts see")
-	listFlag(set, &f.project.ChartDirs, "chart-dir", "", "`DIR`: pulled charts, for dependencies")
+	listFlag(set, &f.project.ChartDirs, "chart-dir", "", "`DIR`: a directory of charts to take dependencies from")
 	switchFlag(set, &f.project.CIValues, "ci-values", "also render each chart's ci/*-values.yaml")
 	listFlag(set, &f.project.Exclude, "exclude", "", "`PATTERN`: paths to leave out")
-	set.StringArrayVarP(&f.project.Targets, "target", "t", nil, "`NAME`: take only this target or environment")
-	switchFlag(set, &f.project.Environments, "environments", "=false: do not follow Argo CD, Flux, helmfile")
+	set.StringArrayVarP(&f.project.Targets, "target", "t", nil, "`NAME`: check only this target or environment")
+	switchFlag(set, &f.project.Environments, "environments", "follow Argo CD, Flux, helmfile (default true)")
 }
 
 func ruleFlags(set *pflag.FlagSet, f *flags) {
 	presets := stringChoice(&f.project.Preset, "recommended", "security", "all", "none")
 	set.Var(presets, "preset", "`NAME`: recommended (default), security, all or none")
-	listFlag(set, &f.project.Policies, "policy", "p", "`DIR`: your Rego, conftest or Gatekeeper policies")
+	listFlag(set, &f.project.Policies, "policy", "p", "`DIR`: your own policies, in Rego or CEL")
 	dataFlag(set, f)
 	listFlag(set, &f.project.PolicyNamespaces, "policy-namespace", "", "`NAME`: a conftest package to run; * for all")
 	switchFlag(set, &f.project.Combine, "combine", "give conftest policies all objects at once")
@@ -106,13 +106,13 @@ func reportFlags(set *pflag.FlagSet, f *flags) {
 }
 
 func changeFlags(set *pflag.FlagSet, f *flags) {
-	set.BoolVar(&f.project.Changed, "changed", false, "the PATHs are changed files, as a hook has them")
+	set.BoolVar(&f.project.Changed, "changed", false, "treat PATHs as the files that a commit changes")
 	set.StringVar(&f.since, "since", "", "`REF`: report only what is new since this git revision")
 	set.StringVar(&f.project.Baseline, "baseline", "", "`FILE`: leave out the findings that it records")
 	set.BoolVar(&f.writeBaseline, "write-baseline", false, "record today's findings in the baseline")
 	set.BoolVar(&f.fix, "fix", false, "apply the checked fixes that are plain edits")
 	set.BoolVar(&f.diff, "diff", false, "print what --fix would change; write nothing")
-	set.BoolVar(&f.noFixes, "no-fixes", false, "save the time of looking for fixes")
+	set.BoolVar(&f.noFixes, "no-fixes", false, "do not look for fixes, which is faster")
 }
 
 func planFlags(set *pflag.FlagSet, f *flags) {
@@ -133,7 +133,7 @@ func needsFlags(set *pflag.FlagSet, f *flags) {
 }
 
 func togetherFlag(set *pflag.FlagSet, f *flags) {
-	set.BoolVar(&f.together, "together", false, "put all units on one cluster, as a target does")
+	set.BoolVar(&f.together, "together", false, "place everything on one cluster")
 }
 
 func listingFlags(set *pflag.FlagSet, f *flags) { outputFlags(set, f, "text", "json") }

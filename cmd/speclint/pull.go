@@ -15,10 +15,10 @@ import (
 )
 
 func pullFlags(set *pflag.FlagSet, f *flags) {
-	set.BoolVar(&f.pull.List, "list", false, "print what a lint lacks, and fetch nothing")
+	set.BoolVar(&f.pull.List, "list", false, "print what would be fetched, and fetch nothing")
 	listFlag(set, &f.pull.AllowHosts, "allow-host", "", "`HOST`: contact only these hosts, even private ones")
-	set.StringVar(&f.pull.Since, "since", "", "`REF`: fetch for a lint since this git revision")
-	set.BoolVar(&f.project.Changed, "changed", false, "the PATHs are changed files, as a hook has them")
+	set.StringVar(&f.pull.Since, "since", "", "`REF`: fetch what lint --since REF needs")
+	set.BoolVar(&f.project.Changed, "changed", false, "treat PATHs as the files that a commit changes")
 	listingFlags(set, f)
 }
 

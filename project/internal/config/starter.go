@@ -37,7 +37,7 @@ func (s Survey) Starter() []byte {
 			b.WriteString(line + "\n")
 		}
 	}
-	b.WriteString("## The configuration of speclint, whose docs/configuration.md has every key.\n## Paths are relative to this file.\n")
+	b.WriteString("## speclint's configuration. Its docs/configuration.md lists every key.\n## Paths are relative to this file.\n")
 	section("What to lint when the command line names nothing. The default is everything.", false, list("paths", s.Paths, "charts")...)
 	if len(s.Inventories) == 1 {
 		section("The cluster to check against.", true, list("inventory", s.Inventories, "")...)
@@ -46,14 +46,16 @@ func (s Survey) Starter() []byte {
 			list("inventory", slices.Concat(s.Inventories, s.Nodes), "cluster.yaml")...)
 	}
 	if len(s.Environments) > 0 {
-		section("The environments that were found. Each is checked already; uncomment it to check it against its own cluster.", false,
+		section("The environments that were found. Each is checked already, on assumed nodes or on the inventory above.\n"+
+			"To give one its own inventory, uncomment \"targets\" and its line.", false,
 			s.targets()...)
 	} else {
-		section("Units that share a cluster, to check them together.", false, "targets:", "- {name: prod, paths: [charts]}")
+		section("To check charts and manifests together on one cluster, put them in a target.", false, "targets:", "- {name: prod, paths: [charts]}")
 	}
 	section("The rules that are on: recommended, security, all or none.", true, "preset: recommended")
 	section("Single rules: error, warning, note, on or off. `speclint rules` lists them.", false, "rules:", "  zone-loss: error")
-	section("Your own policies: Rego rules, conftest policies or Gatekeeper templates.", false, list("policies", s.Policies, "policies")...)
+	section("Your own policies: Rego rules, conftest policies, Gatekeeper templates or admission policies.", false,
+		list("policies", s.Policies, "policies")...)
 	section("Findings not to report.", false,
 		"ignore:", "- rules: [single-zone]", "  name: preview-*", "  reason: previews need not survive an outage")
 	section("The least severity that fails a run: error, warning, note or never.", true, "fail-on: error")

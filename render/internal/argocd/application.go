@@ -81,6 +81,9 @@ func (a *application) addSource(source tracing.Value) {
 }
 
 func (a *application) skipPlugin(source tracing.Value) {
+	if dir := source.Text("path"); dir != "" {
+		a.PluginDirs = append(a.PluginDirs, filepath.Join(a.Tree.Root, filepath.FromSlash(dir)))
+	}
 	a.Skip("its source, %s, is rendered by a plugin, and speclint runs no other program", cmp.Or(source.Text("path"), source.Text("chart")))
 }
 

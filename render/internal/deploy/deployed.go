@@ -11,13 +11,13 @@ import (
 
 // Deployed says what a set of releases deploys. All paths are absolute.
 type Deployed struct {
-	kustomizations, files, values map[string]bool
+	kustomizations, files, values, pluginDirs map[string]bool
 	// charts has one release for each chart that a release installs.
 	charts map[string]*Release
 }
 
 func newDeployed(releases []*Release) Deployed {
-	d := Deployed{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]*Release{}}
+	d := Deployed{map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]bool{}, map[string]*Release{}}
 	mark := func(set map[string]bool, paths []string) {
 		for _, path := range paths {
 			set[path] = true
@@ -28,6 +28,7 @@ func newDeployed(releases []*Release) Deployed {
 		mark(d.files, release.inputs.files)
 		mark(d.values, release.inputs.values)
 		mark(d.values, release.Reads)
+		mark(d.pluginDirs, release.PluginDirs)
 		for _, file := range release.Log.Files[1:] { // the first only declares the release
 			d.values[release.root.absolute(file)] = true
 		}
@@ -54,6 +55,9 @@ func (d Deployed) HasManifest(file string) bool { return d.files[file] }
 func (d Deployed) Uses(path string) bool {
 	return d.files[path] || d.values[path] || d.kustomizations[path]
 }
+
+// IsPluginDir reports whether a release has a plugin render a directory.
+func (d Deployed) IsPluginDir(dir string) bool { return d.pluginDirs[dir] }
 
 // ReleaseOf returns a release that installs a chart, or nil.
 func (d Deployed) ReleaseOf(chart string) *Release { return d.charts[chart] }

@@ -100,6 +100,8 @@ type Release struct {
 	Log unitlog.Log
 	// Reads lists absolute paths that decide what the release is, beside those that its parts read. They need not exist.
 	Reads []string
+	// PluginDirs are the absolute paths of the directories that a plugin renders for the release.
+	PluginDirs []string
 	// Watches stand for the files that the release finds by a pattern.
 	Watches []Watch
 	// Implied are cluster-scoped objects that the tool creates for the release, unless something else in the environment does.

@@ -20,6 +20,8 @@ type Options struct {
 	Verbose bool
 }
 
+const noWorkloads = "No workload was rendered, so there are no pods to place."
+
 type canvas struct {
 	Options
 	out bytes.Buffer

@@ -18,6 +18,9 @@ import (
 // Needs draws a table for each sizing, with a row for each scenario and one for them all.
 func Needs(w io.Writer, needs *lint.NeedsReport, opts Options) error {
 	c := &canvas{Options: opts}
+	if len(needs.Sizings) == 0 {
+		c.paragraph(noWorkloads)
+	}
 	for _, sizing := range needs.Sizings {
 		c.paragraph(c.title(sizing.Target, sizing.Units) + " needs at least")
 		rows := [][]string{paintAll(c.Palette, term.Bold, []string{"scenario", "nodes", "zones", "pools"})}

@@ -15,6 +15,9 @@ import (
 // Plan draws each layout: its zones and nodes, what stays Pending, and the table of workloads by scenarios.
 func Plan(w io.Writer, plan *lint.PlanReport, opts Options) error {
 	c := &canvas{Options: opts}
+	if len(plan.Layouts) == 0 {
+		c.paragraph(noWorkloads)
+	}
 	tables := false
 	for _, layout := range plan.Layouts {
 		if len(layout.Workloads) == 0 {

@@ -54,6 +54,9 @@ func (r *Run) inventoryAdvice() []string {
 	case len(r.Workloads) == 0 || !slices.ContainsFunc(r.Summary.Clusters, lacksOne):
 	case len(environments) > 1:
 		lines = append(lines, "with no inventory, nodes were assumed; to check an environment's, "+ownInventory)
+	case slices.ContainsFunc(r.Summary.Clusters, func(cluster lint.Cluster) bool { return !cluster.Assumed }):
+		// -i would be bad advice here, since it replaces the inventories that the targets have.
+		lines = append(lines, "nodes were assumed for what has no inventory; to give it one, add to .speclint.yaml: inventory: FILE")
 	default:
 		lines = append(lines, "with no inventory, nodes were assumed; "+
 			"to check yours: kubectl get nodes -o yaml > nodes.yaml, then add -i nodes.yaml")

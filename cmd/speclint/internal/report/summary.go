@@ -88,6 +88,10 @@ func (r *Run) omissions(folded bool) []string {
 	if left != nil {
 		lines = append(lines, "left out: "+strings.Join(left, ", "))
 	}
+	// Each skip says this too, but only -v shows those.
+	if folded && slices.ContainsFunc(r.unchecked(), func(skip manifest.Skip) bool { return skip.Missing.Kind != "" }) {
+		lines = append(lines, "some remote sources are missing; to fetch them, run speclint pull")
+	}
 	if s.StaleBaseline > 0 {
 		lines = append(lines, fmt.Sprintf("the baseline holds %s that no longer occurred; --write-baseline brings it up to date",
 			term.Count(s.StaleBaseline, "finding")))
