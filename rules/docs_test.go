@@ -142,12 +142,12 @@ func TestMigratingAgreesWithTheCatalogue(t *testing.T) {
 			t.Errorf("%s leads to no rule of that name", match[0])
 		}
 	}
-	_, table, _ := strings.Cut(string(data), "\n## kube-linter\n")
-	table, _, _ = strings.Cut(table, "\n## ")
 	var documented, mapped []string
-	for _, row := range regexp.MustCompile("(?m)^\\| `([\\w-]+)`[^|]*\\|([^|]*)\\|").FindAllStringSubmatch(table, -1) {
-		for _, match := range link.FindAllStringSubmatch(row[2], -1) {
-			documented = append(documented, row[1]+" is "+match[1])
+	// A row starts with a rule, and its next cell has kube-linter's checks.
+	row, check := regexp.MustCompile(`(?m)^\| \[([\w-]+)\][^|]*\|([^|]*)\|`), regexp.MustCompile(`[\w-]+`)
+	for _, cells := range row.FindAllStringSubmatch(string(data), -1) {
+		for _, name := range check.FindAllString(cells[2], -1) {
+			documented = append(documented, name+" is "+cells[1])
 		}
 	}
 	for _, rule := range policies.Rules() {

@@ -1,4 +1,4 @@
-# A workload's pods, whatever the kind that makes them. docs/policies.md promises all that has no underscore.
+# A workload's pods, whatever the kind that makes them. docs/policy-reference.md promises all that has no underscore.
 package speclint.pod
 
 _template_path(kind) := object.get({"Pod": [], "CronJob": ["spec", "jobTemplate", "spec", "template"]}, kind, ["spec", "template"])

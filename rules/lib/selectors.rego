@@ -1,4 +1,4 @@
-# Label selectors. docs/policies.md promises all that has no underscore.
+# Label selectors. docs/policy-reference.md promises all that has no underscore.
 package speclint.selectors
 
 # matches is true if a LabelSelector selects what has the labels. An empty one selects all.

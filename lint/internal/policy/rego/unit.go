@@ -84,7 +84,7 @@ func (u *Unit) Data(s *policy.Subject) Tree {
 
 var workloadKinds = Lazy(func() ast.Value { return stringsTerm(policy.WorkloadKinds()).Value })
 
-// given returns data.speclint. docs/policies.md promises all but "internal".
+// given returns data.speclint. docs/policy-reference.md promises all but "internal".
 func (u *Unit) given(s *policy.Subject) Tree {
 	return Tree{
 		"namespace":  constant(ast.String(s.InstalledIn)),
