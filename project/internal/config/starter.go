@@ -47,10 +47,10 @@ func (s Survey) Starter() []byte {
 	}
 	if len(s.Environments) > 0 {
 		section("The environments that were found. Each is checked already, on assumed nodes or on the inventory above.\n"+
-			"To give one its own inventory, uncomment \"targets\" and its line.", false,
-			s.targets()...)
+			"To give one its own inventory, uncomment \"targets\" and its line.", false, s.targets()...)
 	} else {
-		section("To check charts and manifests together on one cluster, put them in a target.", false, "targets:", "- {name: prod, paths: [charts]}")
+		section("To check charts and manifests together on one cluster, put them in a target.", false,
+			"targets:", "- {name: prod, paths: [charts]}")
 	}
 	section("The rules that are on: recommended, security, all or none.", true, "preset: recommended")
 	section("Single rules: error, warning, note, on or off. `speclint rules` lists them.", false, "rules:", "  zone-loss: error")
