@@ -137,8 +137,8 @@ type rewriter interface {
 	rewrite(path manifest.Path, object, value *yaml.Node) (step, place, bool)
 }
 
-// Edit tries the step that last set the field, then the base, then the other steps. It takes the first edit with which
-// the history, played again, ends in the object that was asked for.
+// Edit tries the step that last set the field, or else a release's values; then the base; then the other steps. It takes the
+// first edit with which the history, played again, ends in the object that was asked for.
 func (t *tracer) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
 	if t.base.Kind == crd.Kind {
 		return nil, false
@@ -163,6 +163,8 @@ func (t *tracer) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
 			return nil, false
 		}
 		candidates = slices.Insert(candidates, 0, settings[0].step)
+	} else if step, ok := t.lastPatchOfValues(path); ok {
+		candidates = slices.Insert(candidates, 0, step)
 	}
 	for _, i := range candidates {
 		if edits, ok := t.editAt(i, inLast, node, want); ok {
@@ -170,6 +172,20 @@ func (t *tracer) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
 		}
 	}
 	return nil, false
+}
+
+// lastPatchOfValues returns the last step that sets a release's chart values, if path leads into them. Such a patch holds one
+// environment's values, so a further value belongs there, and not in the base that other environments share.
+func (t *tracer) lastPatchOfValues(path manifest.Path) (step int, ok bool) {
+	i := slices.IndexFunc(path, func(key string) bool { return key == "values" || key == "valuesObject" })
+	if i < 0 || t.base.Kind != "HelmRelease" && t.base.Kind != "Application" {
+		return 0, false
+	}
+	settings, _, _ := t.settings(path[:i+1])
+	if len(settings) == 0 {
+		return 0, false
+	}
+	return settings[0].step, true
 }
 
 // editInText edits a field of the YAML that the string at path holds, where that string was last set.
