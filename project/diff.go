@@ -35,8 +35,9 @@ func (p *Project) Diff(ctx context.Context, revision string) (*DiffResult, error
 		return nil, errors.New(revision + " cannot be rendered: " + c.unloadable.Error())
 	}
 	result := &DiffResult{Rendered: new(*now)}
-	left := incomparable(c.before, now)
-	before, now := c.before.without(left), now.without(left)
+	before := c.before.without(c.unselected(now))
+	left := incomparable(before, now)
+	before, now = before.without(left), now.without(left)
 	opts := p.checkOptions(now)
 	opts.Since = &lint.Change{Units: before.Units, Targets: before.Targets, Inventory: before.Inventory}
 	opts.Skipped = slices.DeleteFunc(slices.Clone(now.Skipped), func(skip manifest.Skip) bool { return !skip.Unchecked })
@@ -45,6 +46,21 @@ func (p *Project) Diff(ctx context.Context, revision string) (*DiffResult, error
 	}
 	result.Report, err = lint.Diff(ctx, now.Units, opts)
 	return result, err
+}
+
+// unselected returns, by unit name, why a unit of the earlier revision is not among today's though it has not been removed.
+// The earlier revision is rendered for whole environments, and so with every chart's own values file for them.
+func (c *comparison) unselected(now *Rendered) map[string]string {
+	reasons := map[string]string{}
+	for _, unit := range c.before.AllUnits() {
+		if unit.ValuesFor != "" && !c.differs(unit.Files...) {
+			reasons[unit.Name] = "its files have not changed"
+		}
+	}
+	for _, unit := range now.AllUnits() {
+		delete(reasons, unit.Name)
+	}
+	return reasons
 }
 
 // incomparable returns, by unit name, why a unit is not compared. The objects of a unit that one revision could not render

@@ -21,7 +21,7 @@ func Scenarios(workloads []lint.Workload, p term.Palette) [][]string {
 	}
 	rows := [][]string{paintAll(p, term.Bold, header)}
 	for _, w := range workloads {
-		row := []string{term.Escape(strings.TrimPrefix(w.Target+": "+w.Unit, ": ")), workloadName(w)}
+		row := []string{term.Escape(unitName(w)), workloadName(w)}
 		for _, scenario := range finding.Scenarios() {
 			row = append(row, outcome(w.Outcomes, scenario, p))
 		}
@@ -33,6 +33,17 @@ func Scenarios(workloads []lint.Workload, p term.Palette) [][]string {
 		}
 	}
 	return rows
+}
+
+// unitName names a workload's target and unit. A release's unit ends with its environment, which is not said twice.
+func unitName(w lint.Workload) string {
+	if w.Target == "" {
+		return w.Unit
+	}
+	if release, found := strings.CutSuffix(w.Unit, " in "+w.Target+")"); found {
+		return w.Target + ": " + release + ")"
+	}
+	return w.Target + ": " + w.Unit
 }
 
 // Legend explains the cells of Scenarios.

@@ -51,7 +51,7 @@ func DiffMarkdown(w io.Writer, diff *lint.DiffReport) error {
 	for _, d := range diff.Diffs {
 		for _, object := range d.Objects {
 			if object.Loses != "" {
-				loss := fmt.Sprintf("%s is removed from %s, and with it %s.", objectTitle(object.Object), diffTitle(d, false), object.Loses)
+				loss := fmt.Sprintf("%s is removed from %s, which loses %s.", objectTitle(object.Object), diffTitle(d, false), object.Loses)
 				losses.add("> - " + markdownText(loss) + "\n")
 			}
 		}
@@ -109,7 +109,7 @@ func diffLines(d lint.Difference, verbose bool) []string {
 		title := term.Escape(objectTitle(object.Object))
 		switch {
 		case object.Loses != "":
-			lines = append(lines, "! "+title+" is removed, and with it "+object.Loses)
+			lines = append(lines, "! "+title+" is removed, which loses "+object.Loses)
 		case object.Restarts:
 			lines = append(lines, marks[object.Action]+title+", whose pods restart")
 		default:

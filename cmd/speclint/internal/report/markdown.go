@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"html"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/speclint/speclint/cmd/speclint/internal/draw"
 	"github.com/speclint/speclint/cmd/speclint/internal/term"
+	"github.com/speclint/speclint/lint"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -67,7 +69,7 @@ func writeMarkdown(w io.Writer, run *Run) error {
 		fmt.Fprintf(&out, "\n<details><summary>Not checked: %d</summary>\n\n%s\n</details>\n", len(unchecked), skipTable(unchecked))
 	}
 	if len(run.Workloads) > 0 {
-		rows := draw.Scenarios(run.Workloads, term.Palette{})
+		rows := draw.Scenarios(failingFirst(run.Workloads), term.Palette{})
 		fmt.Fprintf(&out, "\n<details%s><summary>Workloads by scenarios</summary>\n\n", openIf(len(rows) <= mostOpenRows))
 		fmt.Fprintf(&out, "%s\n%s\n", markdownTable(rows), draw.Legend(term.Palette{}))
 		for _, line := range draw.Assumptions(run.Workloads) {
@@ -77,6 +79,19 @@ func writeMarkdown(w io.Writer, run *Run) error {
 	}
 	_, err := out.WriteTo(w)
 	return err
+}
+
+// failingFirst moves the workloads with an outcome that does not hold to the top, where a long table shows them.
+func failingFirst(workloads []lint.Workload) []lint.Workload {
+	var failing, holding []lint.Workload
+	for _, w := range workloads {
+		if slices.ContainsFunc(w.Outcomes, func(o lint.Outcome) bool { return o.Verdict != finding.Holds }) {
+			failing = append(failing, w)
+		} else {
+			holding = append(holding, w)
+		}
+	}
+	return append(failing, holding...)
 }
 
 // mostOpenRows is the length up to which a table is shown unfolded.
