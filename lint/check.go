@@ -177,6 +177,7 @@ func (l *linter) addFault(r *result, f foundFault) {
 		return
 	}
 	r.downgradeIfIncomplete(&f.Fault)
+	r.downgradeIfUpdate(&f.Fault)
 	if r.inventory != nil && f.simulated != nil && f.simulated.Workload != nil {
 		r.inventory.downgradeIfAlreadyRunning(&f.Fault, f.simulated.Workload)
 	}

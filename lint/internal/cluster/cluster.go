@@ -23,6 +23,8 @@ type Cluster struct {
 	Schedulers []string
 	// PodSecurity is the level for namespaces that state none.
 	PodSecurity string
+	// NodePortRange is the API server's --service-node-port-range, or empty for its default.
+	NodePortRange string
 	// Platform is eks, gke or aks, or empty for any other.
 	Platform string
 	// ToleratesExtendedResources is set where admission lets a pod that asks for a GPU tolerate the taint of that name.

@@ -21,6 +21,8 @@ type Fault struct {
 	Details   []string
 	// Unchecked marks a NotChecked fault that is an error under --strict.
 	Unchecked bool
+	// OnlyOnCreation marks a refusal that an update of the object does not meet.
+	OnlyOnCreation bool
 	// Causes are in order of preference as the primary location, among those of one layer.
 	Causes []Cause
 	// Suggestions are the ways to clear the fault, the best first. The faults of the scenarios have none.

@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/inventory/internal/format"
 	"github.com/speclint/speclint/lint/internal/inventory/internal/source"
@@ -28,6 +30,7 @@ func readInventory(o source.Object) (step, error) {
 		return cmp.Or(
 			b.settle(&b.Kubernetes, strings.TrimPrefix(d.Kubernetes, "v"), o, "kubernetes"),
 			b.settle(&b.Platform, d.Platform, o, "platform"),
+			b.settle(&b.NodePortRange, d.NodePortRange, o, "nodePortRange"),
 			b.settle(&b.PodSecurity, d.PodSecurity, o, "podSecurity"))
 	}, nil
 }
@@ -80,6 +83,10 @@ func checkDocument(d *format.Document, o source.Object) error {
 	}
 	if d.PodSecurity != "" {
 		errs = append(errs, o.OneOf("podSecurity", "privileged", "baseline", "restricted"))
+	}
+	if _, err := utilnet.ParsePortRange(d.NodePortRange); err != nil {
+		errs = append(errs, source.ErrorAt(o.Span("nodePortRange"), "nodePortRange is %q; give two ports, such as 30000-32767",
+			d.NodePortRange))
 	}
 	for i, sidecar := range d.Sidecars {
 		at := o.Part("sidecars", strconv.Itoa(i))

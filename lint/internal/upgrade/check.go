@@ -30,6 +30,7 @@ func Check(units []*manifest.Unit, pairs Pairs, c *cluster.Cluster) []fault.Faul
 			stored := pairs[object]
 			// Argo CD runs kubectl auth reconcile, which makes a binding again if its role changes.
 			if stored != nil && (unit.Tool != manifest.ArgoCD || object.APIVersion != "rbac.authorization.k8s.io/v1") {
+				target.ServerSide = isAppliedServerSide(object, unit)
 				faults = append(faults, checkUpdate(stored, object, target)...)
 			}
 		}
@@ -85,7 +86,8 @@ func checkUpdate(stored, object *manifest.Object, target validate.Cluster) []fau
 		overlaps := func(unread manifest.Path) bool {
 			return yamlfile.HasPrefix(unread, problem.Path) || yamlfile.HasPrefix(problem.Path, unread)
 		}
-		if !slices.ContainsFunc(was.unread, overlaps) && !slices.ContainsFunc(is.unread, overlaps) {
+		isMended := problem.UnlessNull != nil && object.Lookup(problem.UnlessNull...) != nil
+		if !isMended && !slices.ContainsFunc(was.unread, overlaps) && !slices.ContainsFunc(is.unread, overlaps) {
 			faults = append(faults, faultOf(object, problem))
 		}
 	}

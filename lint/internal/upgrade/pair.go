@@ -94,3 +94,9 @@ func isUpdated(object *manifest.Object) bool {
 	leftAlone := flux("ssa", "IfNotPresent") || flux("ssa", "Ignore") || flux("reconcile", "disabled")
 	return !replaced && !leftAlone
 }
+
+// isAppliedServerSide reports whether an object is known to be sent by server-side apply, as kustomize-controller sends all.
+func isAppliedServerSide(object *manifest.Object, unit *manifest.Unit) bool {
+	return unit.Tool == manifest.Flux && unit.Kind != manifest.Chart ||
+		unit.Tool == manifest.ArgoCD && hasSyncOption(object, "ServerSideApply=true")
+}

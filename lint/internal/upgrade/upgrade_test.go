@@ -1,10 +1,12 @@
 package upgrade_test
 
 import (
+	"cmp"
 	"testing"
 
 	storagev1 "k8s.io/api/storage/v1"
 
+	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/upgrade"
 	"github.com/speclint/speclint/lint/internal/workload/workloadtest"
@@ -70,5 +72,36 @@ func TestAClaimGrowsInAClassOfTheInventory(t *testing.T) {
 		if faults := upgrade.Check(today, upgrade.Pair(today, claim("1Gi")), c); len(faults) > 0 != refused {
 			t.Errorf("%s: got %v, want a fault: %t", fields, faults, refused)
 		}
+	}
+}
+
+func TestAChangeOfStrategyMeetsTheStoredDefaults(t *testing.T) {
+	const recreate, onDelete = "strategy: {type: Recreate}", "updateStrategy: {type: OnDelete}"
+	for _, row := range []struct {
+		name, kind, was, is string
+		tool                manifest.Tool
+		want                string
+	}{
+		{name: "by any tool", kind: "Deployment", is: recreate, want: "warning"},
+		{name: "by Flux", kind: "Deployment", is: recreate, tool: manifest.Flux, want: "error"},
+		{name: "from a stated surge", kind: "Deployment", was: "strategy: {rollingUpdate: {maxSurge: 1}}", is: recreate},
+		{name: "from no strategy", kind: "StatefulSet", is: onDelete, want: "error"},
+		{name: "from a stated type", kind: "StatefulSet", was: "updateStrategy: {type: RollingUpdate}", is: onDelete},
+		{name: "with a null", kind: "StatefulSet", is: "updateStrategy: {type: OnDelete, rollingUpdate: null}"},
+	} {
+		t.Run(row.kind+" "+row.name, func(t *testing.T) {
+			units := func(strategy string) []*manifest.Unit {
+				text := "{apiVersion: apps/v1, kind: " + row.kind + ", metadata: {name: web}, spec: {selector: {matchLabels: {a: b}}, " +
+					"template: {metadata: {labels: {a: b}}, spec: {containers: [{name: web, image: web}]}}, " + strategy + "}}"
+				return []*manifest.Unit{{Kind: manifest.Kustomization, Tool: row.tool, Objects: workloadtest.Parse(t, text)}}
+			}
+			today, got := units(row.is), ""
+			for _, f := range upgrade.Check(today, upgrade.Pair(today, units(row.was)), nil) {
+				got += string(cmp.Or(f.Severity, finding.Error))
+			}
+			if got != row.want {
+				t.Errorf("got %q, want %q", got, row.want)
+			}
+		})
 	}
 }

@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -28,8 +29,8 @@ func ingress(root *field, i *networkingv1.Ingress) {
 	requiredIfSet(f, "ingressClassName", spec.IngressClassName, dnsSubdomain)
 	class, annotated := i.Annotations[classAnnotation]
 	if annotated && spec.IngressClassName != nil && class != *spec.IngressClassName && known(class, *spec.IngressClassName) {
-		root.child("metadata").child("annotations").child(classAnnotation).refuse(
-			"is %q, but ingressClassName is %q; remove the annotation", class, *spec.IngressClassName)
+		message := fmt.Sprintf("is %q, but ingressClassName is %q; remove the annotation", class, *spec.IngressClassName)
+		root.child("metadata").child("annotations").child(classAnnotation).report(Problem{Message: message, OnlyOnCreation: true})
 	}
 	ifSet(f, "defaultBackend", spec.DefaultBackend, ingressBackend)
 	each(f.child("rules"), spec.Rules, func(at *field, rule *networkingv1.IngressRule) {

@@ -83,7 +83,7 @@ func servicePorts(f *field, spec *corev1.ServiceSpec) {
 		case onNodes[key]:
 			at.child("nodePort").refuse("is %d, which the Service already has for %s", port.NodePort, port.Protocol)
 		case hasNodePorts(spec):
-			nodePort(at.child("nodePort"), port.NodePort)
+			portNumber(at.child("nodePort"), &port.NodePort)
 		}
 		onNodes[key] = true
 	})
@@ -97,13 +97,6 @@ func listedPort(f *field, name string, count int, protocol corev1.Protocol, appP
 	optional(f.child("name"), name, dnsLabel)
 	enum(f.child("protocol"), protocol)
 	requiredIfSet(f, "appProtocol", appProtocol, qualifiedName)
-}
-
-func nodePort(f *field, port int32) {
-	const first, last = 30000, 32767
-	if port < first || port > last {
-		f.refuse("is %d, but must be from %d to %d, unless the API server has another --service-node-port-range", port, first, last)
-	}
 }
 
 func serviceTraffic(f *field, spec *corev1.ServiceSpec) {
@@ -131,7 +124,7 @@ func serviceTraffic(f *field, spec *corev1.ServiceSpec) {
 	switch {
 	case spec.HealthCheckNodePort == 0 || !known(spec.ExternalTrafficPolicy):
 	case needsHealthCheck(spec):
-		nodePort(f.child("healthCheckNodePort"), spec.HealthCheckNodePort)
+		portNumber(f.child("healthCheckNodePort"), &spec.HealthCheckNodePort)
 		if slices.ContainsFunc(spec.Ports, func(port corev1.ServicePort) bool { return port.NodePort == spec.HealthCheckNodePort }) {
 			f.child("healthCheckNodePort").refuse("is %d, which is the nodePort of one of the ports", spec.HealthCheckNodePort)
 		}

@@ -21,6 +21,8 @@ import (
 // A Cluster is what an update is judged against, beside the stored object.
 type Cluster struct {
 	Version Version
+	// ServerSide is set if the object is known to be sent by server-side apply.
+	ServerSide bool
 	// StorageClass returns the class of a name, or the default class for nil. It returns nil if that is not known.
 	StorageClass func(name *string) *storagev1.StorageClass
 }
@@ -34,7 +36,7 @@ func Update(stored, object metav1.Object, cluster Cluster) []Problem {
 		gather(cluster.Version, func(root *field) { dropEverythingNew(root, o) })
 	}
 	return gather(cluster.Version, func(root *field) {
-		beforeDefaults(root, stored, object)
+		beforeDefaults(root, stored, object, cluster)
 		Default(stored)
 		Default(object)
 		updateWorkload(root, stored, object)
@@ -82,10 +84,13 @@ func refuseChange(f *field, d *difference, hidden bool, remedy string) bool {
 
 // beforeDefaults deals with what depends on whether a field was written: a stored default stays when neither revision
 // states the field, though the default would now be another.
-func beforeDefaults(root *field, stored, object metav1.Object) {
+func beforeDefaults(root *field, stored, object metav1.Object, cluster Cluster) {
+	spec := root.child("spec")
 	switch o := object.(type) {
 	case *appsv1.Deployment:
-		recreateStrategy(root.child("spec").child("strategy"), stored.(*appsv1.Deployment).Spec.Strategy, o.Spec.Strategy)
+		recreateStrategy(spec.child("strategy"), stored.(*appsv1.Deployment).Spec.Strategy, o.Spec.Strategy, cluster.ServerSide)
+	case *appsv1.StatefulSet:
+		onDeleteStrategy(spec.child("updateStrategy"), stored.(*appsv1.StatefulSet).Spec.UpdateStrategy, o.Spec.UpdateStrategy)
 	case *batchv1.Job:
 		was := stored.(*batchv1.Job).Spec
 		if was.Completions == nil && was.Parallelism == nil {
@@ -98,13 +103,28 @@ func beforeDefaults(root *field, stored, object metav1.Object) {
 	}
 }
 
-// recreateStrategy warns of the defaults of rollingUpdate, which no field manager owns, and so none removes.
-func recreateStrategy(f *field, was, is appsv1.DeploymentStrategy) {
+// recreateStrategy reports the defaults of rollingUpdate, which no field manager owns, and so none removes. If the earlier
+// revision has set any part of rollingUpdate, all of it goes. A patch made by a client always removes it.
+func recreateStrategy(f *field, was, is appsv1.DeploymentStrategy, serverSide bool) {
 	rolled := was.Type == "" || was.Type == appsv1.RollingUpdateDeploymentStrategyType
-	owned := was.RollingUpdate != nil && was.RollingUpdate.MaxSurge != nil && was.RollingUpdate.MaxUnavailable != nil
+	owned := was.RollingUpdate != nil && *was.RollingUpdate != appsv1.RollingUpdateDeployment{}
 	if rolled && !owned && is.Type == appsv1.RecreateDeploymentStrategyType {
-		f.child("type").warn("changes to Recreate, which server-side apply refuses, since the stored defaults of rollingUpdate stay; " +
-			"apply this change once without --server-side")
+		f.child("type").report(Problem{
+			Message: "changes to Recreate, which server-side apply refuses, since the stored defaults of rollingUpdate stay; " +
+				"apply this change once without --server-side",
+			Warning: !serverSide,
+		})
+	}
+}
+
+// onDeleteStrategy refuses the default of rollingUpdate that a StatefulSet with no stated strategy has been stored with.
+// Unlike a Deployment's, it stays under a client's patch too, unless that sets it to null.
+func onDeleteStrategy(f *field, was, is appsv1.StatefulSetUpdateStrategy) {
+	if was == (appsv1.StatefulSetUpdateStrategy{}) && is.Type == appsv1.OnDeleteStatefulSetStrategyType && is.RollingUpdate == nil {
+		f.child("type").report(Problem{
+			Message:    "changes to OnDelete, which is refused beside the stored default of rollingUpdate; add rollingUpdate: null",
+			UnlessNull: f.child("rollingUpdate").path(),
+		})
 	}
 }
 

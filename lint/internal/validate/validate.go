@@ -24,6 +24,10 @@ type Problem struct {
 	Warning bool
 	// Conflict marks a problem that rests on fields elsewhere in the object, and so needs all of it to have been read.
 	Conflict bool
+	// OnlyOnCreation marks what the API server does not check when it updates an object.
+	OnlyOnCreation bool
+	// UnlessNull is a field that ends the problem if the manifest sets it to null, which the typed object cannot show.
+	UnlessNull manifest.Path
 }
 
 // A field is a place in an object, where problems are gathered. Its path is only spelt out for a problem.

@@ -167,7 +167,7 @@ func TestCounts(t *testing.T) {
 		{name: "an unknown field does not stop placement", objects: []string{"pod {priorityClass: high}"}, want: "1 by spec.replicas",
 			faults: []string{"warning invalid-manifest at priorityClass"}},
 		{name: "a null item does not move the path", objects: []string{"pod {tolerations: [null, {key: a, operator: Is}]}"},
-			want: "the API server refuses it", faults: []string{"at tolerations[1].operator"}},
+			want: "the API server refuses it", faults: []string{"at tolerations[1].operator", "tolerations[0] is an empty item"}},
 		{name: "a null limit is no limit", objects: []string{"container {resources: {requests: {cpu: 1}, limits: {cpu: null}}}"},
 			want: "1 by spec.replicas"},
 		{name: "a vast quantity", objects: []string{`container {resources: {requests: {cpu: "1e999999999"}}}`},

@@ -2,6 +2,7 @@ package workload
 
 import (
 	"cmp"
+	"encoding/json"
 	"fmt"
 	"slices"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/validate"
+	"github.com/speclint/speclint/lint/internal/workload/schema"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -27,6 +29,31 @@ func (b *builder) validateObject(e *entry) {
 	for _, problem := range validate.Object(e.value, b.version) {
 		if !triggered || problem.Path[len(problem.Path)-1] != "image" {
 			b.reportRefusal(e, e.field("", problem.Path...), problem)
+		}
+	}
+	if service, ok := e.value.(*corev1.Service); ok {
+		for _, problem := range validate.NodePorts(service, b.cluster.NodePortRange, !b.cluster.Assumed) {
+			b.reportRefusal(e, e.field("", problem.Path...), problem)
+		}
+	}
+	b.validateNullItems(e)
+}
+
+// validateNullItems reports a list's null items, as a stray dash makes them, where the API server refuses them. They are left out
+// of the entry's value, whereas the server reads each as an item with no fields.
+func (b *builder) validateNullItems(e *entry) {
+	items := schema.NullItems(e.Node())
+	if len(items) == 0 || len(e.unreadFields) > 0 {
+		return
+	}
+	value, _ := schema.New(e.APIVersion, e.Kind)
+	if json.Unmarshal(yamlfile.AppendJSON(nil, e.Node()), value) != nil {
+		return
+	}
+	for _, problem := range validate.Object(value, b.version) {
+		i := slices.IndexFunc(items, func(item manifest.Path) bool { return yamlfile.HasPrefix(problem.Path, item) })
+		if i >= 0 && !problem.Warning && !problem.TooNew {
+			b.invalid(e, fault.Cause{Object: e.Object, Path: items[i]}, "is an empty item; fill it in, or remove its dash")
 		}
 	}
 }
@@ -87,6 +114,7 @@ func (b *builder) reportRefusal(e *entry, cause fault.Cause, problem validate.Pr
 		return
 	}
 	f := fault.Fault{Rule: fault.InvalidManifest, Object: e.Object, Message: shortPath(cause.Path) + " " + problem.Message}
+	f.OnlyOnCreation = problem.OnlyOnCreation
 	switch {
 	case problem.TooNew:
 		// The workload is still placed, for the sake of a cluster that has the feature gate on.

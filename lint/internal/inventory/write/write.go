@@ -56,6 +56,7 @@ const itemsPerDocument = 500
 // documents returns the cluster's kind: Inventory, and more of them for the pools and pods that it cannot hold.
 func (f *poolGrouping) documents(c *cluster.Cluster) []any {
 	d := format.Document{Kubernetes: c.Kubernetes, Platform: c.Platform, Schedulers: c.Schedulers, PodSecurity: c.PodSecurity}
+	d.NodePortRange = c.NodePortRange
 	for _, s := range c.Sidecars {
 		d.Sidecars = append(d.Sidecars, format.Sidecar{
 			Name: s.Name, Namespaces: s.Namespaces, NamespaceLabels: s.NamespaceLabels, PodLabels: s.PodLabels, Resources: s.Resources,

@@ -89,6 +89,25 @@ func findPlaceholders(found []Mismatch, node *yaml.Node, path manifest.Path) []M
 	return found
 }
 
+// NullItems returns the paths of the null items in all the lists below node.
+func NullItems(node *yaml.Node) []manifest.Path {
+	var found []manifest.Path
+	for i, child := range node.Content {
+		below := NullItems(child)
+		if node.Kind == yaml.SequenceNode && yamlfile.IsNull(child) {
+			below = []manifest.Path{nil}
+		}
+		for _, path := range below {
+			key := strconv.Itoa(i)
+			if node.Kind == yaml.MappingNode {
+				key = node.Content[i-i%2].Value
+			}
+			found = append(found, manifest.Path{key}.Field(path...))
+		}
+	}
+	return found
+}
+
 // Resolve turns a path in what Decode stored into one in node. They differ where a list has null items.
 func Resolve(node *yaml.Node, path manifest.Path) manifest.Path {
 	for depth := 0; depth < len(path) && node != nil; depth++ {

@@ -20,15 +20,16 @@ const (
 
 // A Document is a kind: Inventory. schemas/inventory.schema.json describes its fields.
 type Document struct {
-	APIVersion  string    `json:"apiVersion"`
-	Kind        string    `json:"kind"`
-	Kubernetes  string    `json:"kubernetes,omitempty"`
-	Platform    string    `json:"platform,omitempty"`
-	Schedulers  []string  `json:"schedulers,omitempty"`
-	PodSecurity string    `json:"podSecurity,omitempty"`
-	Sidecars    []Sidecar `json:"sidecars,omitempty"`
-	Pools       []Pool    `json:"pools,omitempty"`
-	Running     []Running `json:"running,omitempty"`
+	APIVersion    string    `json:"apiVersion"`
+	Kind          string    `json:"kind"`
+	Kubernetes    string    `json:"kubernetes,omitempty"`
+	Platform      string    `json:"platform,omitempty"`
+	Schedulers    []string  `json:"schedulers,omitempty"`
+	PodSecurity   string    `json:"podSecurity,omitempty"`
+	NodePortRange string    `json:"nodePortRange,omitempty"`
+	Sidecars      []Sidecar `json:"sidecars,omitempty"`
+	Pools         []Pool    `json:"pools,omitempty"`
+	Running       []Running `json:"running,omitempty"`
 }
 
 // A Pool is an item of pools: nodes that are alike, apart from their zone.
