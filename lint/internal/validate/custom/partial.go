@@ -46,15 +46,26 @@ func (r *Registry) mayBePartial(request Request) bool {
 	return unit.Kind == manifest.Manifests && r.patching().kustomized[[2]string{object.Kind, object.Name}]
 }
 
-// excuseMissingFields makes a warning of each error that a further field could clear.
+// excuseMissingFields makes a warning of each error that a further field could clear, or a note if the object is plainly a patch.
 func excuseMissingFields(faults []fault.Fault, errs field.ErrorList, object *manifest.Object) {
 	missing := refusals(object, slices.DeleteFunc(slices.Clone(errs), func(err *field.Error) bool {
 		return err.Type != field.ErrorTypeRequired && err.Origin != ruleOrigin && !strings.Contains(err.Detail, " must validate ")
 	}))
+	severity, detail := finding.Warning, "no release is known to deploy it as it is, so it may be a patch or be patched"
+	if isFluxPatch(object) {
+		severity, detail = finding.Note, "it looks like a patch, but no kustomization patches with it, so it changes nothing"
+	}
 	for i, f := range faults {
 		if f.Severity == "" && slices.ContainsFunc(missing, func(other fault.Fault) bool { return other.Message == f.Message }) {
-			faults[i].Severity = finding.Warning
-			faults[i].Details = append(f.Details, "no release is known to deploy it as it is, so it may be a patch or be patched")
+			faults[i].Severity, faults[i].Details = severity, append(f.Details, detail)
 		}
 	}
+}
+
+// isFluxPatch reports whether a HelmRelease or a Kustomization says neither what it deploys nor how often.
+func isFluxPatch(object *manifest.Object) bool {
+	has := func(key string) bool { return object.Lookup("spec", key) != nil }
+	return strings.HasSuffix(kindOf(object).Group, ".toolkit.fluxcd.io") &&
+		(object.Kind == "HelmRelease" || object.Kind == "Kustomization") &&
+		!slices.ContainsFunc([]string{"chart", "chartRef", "sourceRef", "interval"}, has)
 }
