@@ -12,6 +12,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/speclint/speclint/internal/repo"
+	"github.com/speclint/speclint/internal/reuse"
 	"github.com/speclint/speclint/lint"
 	"github.com/speclint/speclint/project/internal/history"
 	"github.com/speclint/speclint/render/manifest"
@@ -66,6 +67,7 @@ func (p *Project) changedSince(ctx context.Context, revision string) (selection,
 // compare renders what is selected of the work tree, and the same of an earlier revision. The earlier files stay on disk until
 // the snapshot is closed.
 func (p *Project) compare(ctx context.Context, revision string, only selection) (c *comparison, now *Rendered, err error) {
+	ctx = reuse.Remembering(ctx)
 	now, err = p.loader().load(ctx, p.paths, only)
 	if err != nil {
 		return nil, nil, err

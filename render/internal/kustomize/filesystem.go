@@ -1,13 +1,19 @@
 package kustomize
 
 import (
+	"crypto/sha256"
 	"encoding/json"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path/filepath"
+	"slices"
+	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/filesys"
+
+	"github.com/speclint/speclint/internal/reuse"
 )
 
 // A fileSystem is all that kustomize can read. Every path that it is asked about is a kustomization's directory.
@@ -37,6 +43,16 @@ func (f *fileSystem) writeKustomization(dir string, spec types.Kustomization) {
 	}
 	data, _ := json.Marshal(spec) // it was read from JSON
 	f.write(filepath.Join(dir, "kustomization.yaml"), data)
+}
+
+// digest stands for a build of one of the directories, wherever the root lies.
+func (f *fileSystem) digest(dir string) reuse.Digest {
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q", dir)
+	for _, path := range slices.Sorted(maps.Keys(f.files)) {
+		fmt.Fprintf(hash, "%q %d %s", strings.TrimPrefix(path, f.root), len(f.files[path]), f.files[path])
+	}
+	return reuse.Digest(hash.Sum(nil))
 }
 
 func (f *fileSystem) ReadFile(path string) ([]byte, error) {

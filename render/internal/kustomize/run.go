@@ -7,6 +7,8 @@ import (
 
 	"sigs.k8s.io/kustomize/api/krusty"
 	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/speclint/speclint/internal/reuse"
 )
 
 // run builds an instance, and returns each object as JSON. It returns when ctx is done. kustomize cannot be stopped, so it
@@ -26,8 +28,10 @@ func (b *build) run(ctx context.Context, files *fileSystem, in *instance) ([][]b
 			}
 			done <- r
 		}()
-		defer useSchema(use)()
-		r.objects, r.err = kustomize(files, filepath.Join(files.root, in.dir()))
+		r.objects, r.err = reuse.Build(ctx, func() reuse.Digest { return files.digest(in.dir()) }, func() ([][]byte, error) {
+			defer useSchema(use)()
+			return kustomize(files, filepath.Join(files.root, in.dir()))
+		})
 	}()
 	select {
 	case r := <-done:
