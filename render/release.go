@@ -27,7 +27,7 @@ func (r *run) newDeployRun(p *repository) *deploy.Run {
 	isExcluded := func(path string) bool { return !p.tree.IsPulled(path) && r.excluded.Has(path) }
 	config := deploy.Config{
 		Tree: p.tree, Loader: p.loader, Finder: p.finder, Charts: p.charts, FrontEnds: frontEnds(),
-		NoEnvironments: r.NoEnvironments, Excluded: isExcluded, Progress: r.advance,
+		NoEnvironments: r.NoEnvironments, ValuesGiven: r.givesValues(), Excluded: isExcluded, Progress: r.advance,
 	}
 	for _, cluster := range r.Clusters {
 		config.Clusters = append(config.Clusters, deploy.Cluster(cluster))

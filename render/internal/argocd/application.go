@@ -58,11 +58,11 @@ func (a *application) addSource(source tracing.Value) {
 	case !source.Field("plugin").IsNull():
 		a.skipPlugin(source)
 	case source.Text("chart") != "":
-		a.configureRemoteChart(a.RemoteChart(source.Span("chart"), url, source.Text("chart"), revision), source)
+		a.configureRemoteChart(a.RemoteChart(source.Field("chart"), url, source.Text("chart"), revision), source)
 	case strings.HasPrefix(url, "oci://") && path.Clean(dir) == "." && source.Field("kustomize").IsNull() &&
 		source.Field("directory").IsNull():
 		repository, name := path.Split(url)
-		a.configureRemoteChart(a.RemoteChart(source.Span("repoURL"), strings.TrimSuffix(repository, "/"), name, revision), source)
+		a.configureRemoteChart(a.RemoteChart(source.Field("repoURL"), strings.TrimSuffix(repository, "/"), name, revision), source)
 	case strings.HasPrefix(url, "oci://"):
 		if artifact, ok := a.RemoteArtifact(url, revision); ok {
 			target, err := artifact.Resolve(filepath.Join(artifact.Root, filepath.FromSlash(dir)))

@@ -66,6 +66,8 @@ type Config struct {
 	Sources   []Source
 	// NoEnvironments keeps only the charts that Applications and HelmReleases install, each as a unit that is checked alone.
 	NoEnvironments bool
+	// ValuesGiven is set if the user has given values for the charts that are roots.
+	ValuesGiven bool
 	// Excluded reports whether the user has excluded a path.
 	Excluded func(path string) bool
 	// Progress is told how many more parts there are to render, and how many more are done.
@@ -81,6 +83,7 @@ type Run struct {
 	renderings map[string][]*rendering
 
 	declaringFiles, declaringCharts parallel.Memo[string, bool]
+	blankCharts                     parallel.Memo[string, bool]
 	chartDirs                       parallel.Memo[string, []string]
 	checkout                        func() checkoutFacts
 }

@@ -310,6 +310,7 @@ func (e *Environment) collect(run *Run) {
 	if e.Omitted {
 		return
 	}
+	e.dropValuesReadElsewhere()
 	namesakes := map[string]int{}
 	for _, release := range e.releases {
 		namesakes[release.String()]++

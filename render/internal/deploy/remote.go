@@ -16,6 +16,7 @@ import (
 
 	gitconfig "github.com/go-git/go-git/v5/plumbing/format/config"
 
+	"github.com/speclint/speclint/render/internal/tracing"
 	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -126,12 +127,13 @@ func (r *Release) missing(source GitSource) manifest.Remote {
 
 // RemoteChart adds a part for a chart of a chart repository or a registry. The chart is one that was pulled, or else is found by
 // its name in the checkout. If it is not at hand, the release is listed as not checked, and the result is nil.
-func (r *Release) RemoteChart(at manifest.Span, repository, name, version string) *Part {
+// at is the field that names the chart. It is traced only if the chart is at hand, since that replays the patches of an object.
+func (r *Release) RemoteChart(at tracing.Value, repository, name, version string) *Part {
 	remote := manifest.Remote{Kind: manifest.RemoteChart, URL: repository, Name: name, Version: version}
 	if repository == "" {
 		remote = manifest.Remote{}
 	} else if path, ok := r.findPulled(remote); ok {
-		return r.AddChart(path, at)
+		return r.AddChart(path, at.Span())
 	}
 	entry, ok := r.Charts.Index.Find(name, version)
 	switch {
@@ -145,10 +147,10 @@ func (r *Release) RemoteChart(at manifest.Span, repository, name, version string
 		r.Log.Use(remote) // the checkout's chart may only share its name
 	}
 	if !entry.Satisfies(version) {
-		r.leaveOutRemote(at, remote, "version %s of the chart %s; %s has version %s, which is used instead",
+		r.leaveOutRemote(at.Span(), remote, "version %s of the chart %s; %s has version %s, which is used instead",
 			version, name, r.Tree.Rel(entry.Path), entry.Version)
 	}
-	return r.AddChart(entry.Path, at)
+	return r.AddChart(entry.Path, at.Span())
 }
 
 func (r *Release) findPulled(remote manifest.Remote) (string, bool) {

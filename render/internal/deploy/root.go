@@ -252,6 +252,7 @@ func (root *Root) prepare(release *Release) {
 		part.prepare(cluster)
 		release.inputs.add(part.readInputs())
 	}
+	release.excuseBlankRoot()
 	if unitlog.Failed(release.Log.Problems) {
 		release.parts = nil
 	}

@@ -88,15 +88,15 @@ func (r *release) releaseName() string {
 // findChart adds the part for the chart, which is described in place or by another object. It returns nil if that is not at hand.
 func (r *release) findChart() *deploy.Part {
 	if template := r.spec.Field("chart", "spec"); template.IsMap() {
-		return r.chartOf(template, r.Namespace, template.Span("chart"))
+		return r.chartOf(template, r.Namespace, template.Field("chart"))
 	}
-	ref, at := referenceIn(r.spec.Field("chartRef"), r.Namespace), r.spec.Span("chartRef", "name")
+	ref, at := referenceIn(r.spec.Field("chartRef"), r.Namespace), r.spec.Field("chartRef", "name")
 	if ref.kind == "" {
 		r.Skip("it has neither chart.spec nor a chartRef with a kind")
 		return nil
 	}
 	if ref.kind == "ExternalArtifact" {
-		return r.addArtifactChart(ref, at)
+		return r.addArtifactChart(ref, at.Span())
 	}
 	source := r.find(ref)
 	switch {
@@ -111,7 +111,7 @@ func (r *release) findChart() *deploy.Part {
 }
 
 // remoteChart adds a chart of a repository or a registry. One whose address has a variable can still be found by its name.
-func (r *release) remoteChart(at manifest.Span, url, name, version string) *deploy.Part {
+func (r *release) remoteChart(at tracing.Value, url, name, version string) *deploy.Part {
 	if hasVariable(version) {
 		r.Assume("The version of the chart of %s is %s, which is not known; any version at hand is taken to be that.", r, version)
 		url, version = "", ""
@@ -123,7 +123,7 @@ func (r *release) remoteChart(at manifest.Span, url, name, version string) *depl
 }
 
 // chartOf adds the chart that the spec of a HelmChart describes. namespace is that of the object which holds the spec.
-func (r *release) chartOf(spec tracing.Value, namespace string, at manifest.Span) *deploy.Part {
+func (r *release) chartOf(spec tracing.Value, namespace string, at tracing.Value) *deploy.Part {
 	ref, name := referenceIn(spec.Field("sourceRef"), namespace), spec.Text("chart")
 	if ref.kind == "HelmRepository" {
 		part := r.remoteChart(at, r.find(ref).Text("spec", "url"), name, spec.Text("version"))
@@ -141,7 +141,7 @@ func (r *release) chartOf(spec tracing.Value, namespace string, at manifest.Span
 		r.Skip("its chart, %s in %s, is not in this repository: the directory of that name has no Chart.yaml", name, ref)
 		return nil
 	}
-	part := r.AddChart(checkout.Path, at)
+	part := r.AddChart(checkout.Path, at.Span())
 	r.replaceDefaults(part, spec, checkout, checkout.Tree.Root)
 	return part
 }

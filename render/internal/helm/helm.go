@@ -112,6 +112,7 @@ func (r *rendering) render(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	result = r.withoutSubchartNulls(ctx, result)
 	r.printed = true
 	if err := r.addObjects(result); err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -13,6 +14,25 @@ import (
 	"github.com/speclint/speclint/render/internal/helm/values"
 	"github.com/speclint/speclint/render/manifest"
 )
+
+// afterUnusedKey follows the key with which the message about an unused value starts.
+const afterUnusedKey = " changes nothing: "
+
+// IsGiven reports whether a request's values hold the key that another chart was found not to read, from the same line.
+func (r Request) IsGiven(unused manifest.Problem) bool {
+	dotted, _, namesKey := strings.Cut(unused.Message, afterUnusedKey)
+	key := strings.Split(dotted, ".")
+	return namesKey && slices.ContainsFunc(r.Values, func(given Values) bool {
+		if given.Node == nil {
+			return given.File != "" && r.Tree.Rel(r.abs(given.File)) == unused.At.File
+		}
+		if yamlfile.Lookup(given.Node, key...) == nil {
+			return false
+		}
+		at := given.Tracer.Locate(key).Span
+		return at.File == unused.At.File && at.Line == unused.At.Line
+	})
+}
 
 // noteUnusedValues reports the values that the user gave and that change nothing. Only a key that the chart
 // does not seem to know is tried, so most charts are rendered once.
@@ -31,7 +51,7 @@ func (r *rendering) noteUnusedValues(ctx context.Context, result template.Result
 		if !r.changesNothing(ctx, unknown, result) {
 			continue
 		}
-		message := fmt.Sprintf("%s changes nothing: chart %q does not read it", yamlfile.Dotted(unknown.Key), r.root.Name)
+		message := fmt.Sprintf("%s%schart %q does not read it", yamlfile.Dotted(unknown.Key), afterUnusedKey, r.root.Name)
 		if meant := unknown.Meant(); meant != "" {
 			message += fmt.Sprintf("; did you mean %s?", meant)
 		}
@@ -48,7 +68,12 @@ func (r *rendering) changesNothing(ctx context.Context, unknown values.UnknownKe
 		return false
 	}
 	other, err := r.run(ctx, all)
-	return err == nil && slices.EqualFunc(result.Outputs, other.Outputs, func(a, b template.Output) bool {
+	return err == nil && printTheSame(result, other)
+}
+
+// printTheSame reports whether two runs give the same manifests.
+func printTheSame(result, other template.Result) bool {
+	return slices.EqualFunc(result.Outputs, other.Outputs, func(a, b template.Output) bool {
 		return isNotes(a.Name) || a.Value.Data == b.Value.Data
 	})
 }

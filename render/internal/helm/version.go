@@ -2,8 +2,11 @@ package helm
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	"github.com/speclint/speclint/internal/yamlfile"
+	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/unitlog"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -36,4 +39,30 @@ func renderWithEitherHelm(ctx context.Context, request Request, exactVersions bo
 		Message: "the chart is rendered as Helm 4 renders it, since it fails in Helm 3: " + failure.Message,
 	})
 	return newer
+}
+
+// withoutSubchartNulls runs the templates again as Helm 3.19 would, if they range over a null default of a subchart and no version
+// was asked for. What later versions print for such a null is seldom valid, and nothing says that the chart is installed with one.
+func (r *rendering) withoutSubchartNulls(ctx context.Context, result template.Result) template.Result {
+	if r.HelmVersion != 0 || r.Verify != nil || len(result.NullEntries) == 0 || len(r.root.Subcharts) == 0 {
+		return result
+	}
+	stack := r.sources.stack
+	isUnvisited := func(key []string) bool { return !slices.Contains(result.NullEntries, key[len(key)-1]) }
+	keys := slices.DeleteFunc(stack.SubchartNulls(), isUnvisited)
+	if len(keys) == 0 {
+		return result
+	}
+	stack.Drop(keys)
+	all, _ := stack.Values() // they have been coalesced before
+	older, err := r.run(ctx, all)
+	if err != nil || printTheSame(result, older) {
+		stack.Drop(nil)
+		return result
+	}
+	place, _ := stack.Locate(keys[0])
+	r.log.Skips = append(r.log.Skips, manifest.Skip{Path: place.KeySpan().File, Reason: fmt.Sprintf(
+		"the null at %s is dropped, as Helm 3.19 drops it; to check what a later Helm prints for it, give --helm-version",
+		yamlfile.Dotted(keys[0]))})
+	return older
 }

@@ -48,6 +48,23 @@ func TestHelmVersions(t *testing.T) {
 	})
 }
 
+func TestARangeOverASubchartsNullDefault(t *testing.T) {
+	chart := files{
+		"shop/Chart.yaml":                 chartFile("shop", "dependencies: [{name: db}]"),
+		"shop/values.yaml":                "db: {env: {a: given}}",
+		"shop/charts/db/Chart.yaml":       chartFile("db", ""),
+		"shop/charts/db/values.yaml":      "env: {a: null, b: null}",
+		"shop/charts/db/templates/a.yaml": configMap("{{ range $key, $_ := .Values.env }}{{ $key }}{{ end }}"),
+	}
+	request := chart.request(t)
+	expectSummary(t, request, "a\nskip shop/charts/db/values.yaml unchecked=false")
+	request.HelmVersion = 3
+	expectSummary(t, request, "ab")
+
+	guarded := configMap("{{ range $key, $value := .Values.env }}{{ if $value }}{{ $key }}{{ end }}{{ end }}")
+	expectSummary(t, chart.with(files{"shop/charts/db/templates/a.yaml": guarded}).request(t), "a")
+}
+
 func TestHelm4KeepsTheBlankLinesAtTheEndOfAFile(t *testing.T) {
 	for version, want := range map[int]string{3: "text\n", 4: "text\n\n\n"} {
 		request := files{"shop/templates/a.yaml": configMap("a") + "data:\n  kept: |+\n    text\n\n"}.request(t)

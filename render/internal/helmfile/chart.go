@@ -54,6 +54,15 @@ func (r *release) install(release *deploy.Release) error {
 	return nil
 }
 
+// noteLocalChart counts a chart of the repository among the files of a release that is not rendered. What that chart lacks when it
+// is linted alone is then no error.
+func (r *release) noteLocalChart() {
+	local := tree.Join(r.dir, r.spec.Text("chart"))
+	if r.spec.Text("chart") != "" && !r.isOutside(local) && tree.IsFile(filepath.Join(local, "Chart.yaml")) {
+		r.files = append(r.files, local)
+	}
+}
+
 // dropUnusedStateValues forgives the keys that a chart does not read in a file that holds the environment's state values too.
 // They are there for the helmfile's templates.
 func (r *release) dropUnusedStateValues(objects []*manifest.Object, log *unitlog.Log) []*manifest.Object {
@@ -140,7 +149,7 @@ func (r *release) findChart(release *deploy.Release) (*deploy.Part, error) {
 	if !knowsVersion {
 		url, version = "", "" // there is nothing to pull, but the chart may be in the checkout
 	}
-	return release.RemoteChart(at, url, name, cmp.Or(version, tag)), nil
+	return release.RemoteChart(field, url, name, cmp.Or(version, tag)), nil
 }
 
 // repositoryURL returns the address of one of the helmfile's repositories, or "" if that is not known.

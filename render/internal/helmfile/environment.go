@@ -21,8 +21,8 @@ type environment struct {
 	context          string
 	// declared is set once a helmfile has listed the environment.
 	declared bool
-	// incomplete is set if a file of values is not at hand.
-	incomplete bool
+	// incomplete is set if a file of values is not at hand, and lacksNeededFile if helmfile would not do without that file.
+	incomplete, lacksNeededFile bool
 }
 
 func (e environment) merged() tracing.Value { return mergeValues(e.defaults, e.values, nullIsIgnored) }
@@ -33,6 +33,7 @@ func (e environment) under(other environment) environment {
 		values:   mergeValues(e.values, other.values, nullIsIgnored),
 		defaults: mergeValues(e.defaults, other.defaults, nullIsIgnored),
 		context:  cmp.Or(e.context, other.context), declared: e.declared || other.declared, incomplete: e.incomplete || other.incomplete,
+		lacksNeededFile: e.lacksNeededFile || other.lacksNeededFile,
 	}
 }
 
@@ -48,6 +49,7 @@ func (s scope) loadEnvironment(settings tracing.Value) (environment, error) {
 		return environment{}, err
 	}
 	added.values, added.incomplete = values, !complete
+	added.lacksNeededFile = !complete && (handler == "" || handler == "Error")
 	for _, entry := range declaration.Items("secrets") {
 		secrets, complete, err := s.loadSecrets(entry, handler)
 		if err != nil {

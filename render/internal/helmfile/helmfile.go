@@ -73,6 +73,8 @@ func (d *deployment) declare(host *deploy.Host, clusters clusters) {
 		release.Namespace, release.To, declared[id] = r.namespace, clusters.destination(d, r.context), release
 		if r.err == nil && !r.isUndecided && r.kind == "Release" {
 			r.err = r.install(release)
+		} else {
+			r.noteLocalChart()
 		}
 		r.report(release)
 	}

@@ -109,15 +109,28 @@ type deployment struct {
 
 // environmentNames returns the environments that a helmfile declares, or the default one if it declares none.
 func (r *reader) environmentNames(file string) []string {
-	probe := r.newReading(defaultEnvironment)
-	// Whatever is wrong with the file shows again when it is read for each environment.
-	found, _ := probe.loadState(r.topLoad(file, environment{incomplete: true}))
-	var names []string
-	for name := range found.settings.Field("environments").Fields() {
-		names = append(names, name)
+	names := r.environmentsSeenFrom(file, defaultEnvironment)
+	// A template may show its other environments only when one of them is asked for.
+	if slices.Equal(names, []string{defaultEnvironment}) {
+		const unheardOf = "any-other-environment"
+		for _, name := range r.environmentsSeenFrom(file, unheardOf) {
+			if name != defaultEnvironment && !strings.Contains(name, unheardOf) {
+				names = append(names, name)
+			}
+		}
 	}
 	if len(names) == 0 {
 		return []string{defaultEnvironment}
+	}
+	return names
+}
+
+// environmentsSeenFrom returns the environments that a helmfile declares when it is read for the named one.
+func (r *reader) environmentsSeenFrom(file, environmentName string) (names []string) {
+	// Whatever is wrong with the file shows again when it is read for each environment.
+	found, _ := r.newReading(environmentName).loadState(r.topLoad(file, environment{incomplete: true}))
+	for name := range found.settings.Field("environments").Fields() {
+		names = append(names, name)
 	}
 	return names
 }

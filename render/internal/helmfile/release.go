@@ -9,6 +9,7 @@ import (
 
 	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/tracing"
+	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -229,6 +230,9 @@ func (r *release) isInstalled() (bool, error) {
 		installed = r.spec.Field("installedTemplate")
 	}
 	holds, err := r.flag(installed)
+	if !holds && err == nil && r.mayRestOnMissingValues(installed) {
+		holds, r.isUndecided = true, true
+	}
 	if !holds || err != nil {
 		return false, err
 	}
@@ -236,6 +240,18 @@ func (r *release) isInstalled() (bool, error) {
 		return r.flag(r.spec.Field("conditionTemplate"))
 	}
 	return r.condition(r.spec.Field("condition"))
+}
+
+// mayRestOnMissingValues reports whether a template has worked a field out of state values that lack a file which helmfile needs,
+// as in installed: {{ .Values | get "web.enabled" false }}.
+func (r *release) mayRestOnMissingValues(field tracing.Value) bool {
+	if !r.environment.lacksNeededFile {
+		return false
+	}
+	at := field.Span()
+	text, _ := r.read(tree.Join(r.tree.Dir, at.File)) // it has been read before
+	lines := strings.Split(text, "\n")
+	return at.Line >= 1 && at.Line <= len(lines) && isTemplate(lines[at.Line-1]) && strings.Contains(lines[at.Line-1], "Values")
 }
 
 // flag reads a field that is true, false, or a template of either. One that is absent or unknown counts as true.

@@ -63,10 +63,10 @@ func (s scope) run(out *printout, locate func(trace.Pos) manifest.Span) error {
 	return nil
 }
 
-// lackCommandLine excuses a state value that is not set, if the helmfile does not declare the environment. Such a helmfile
-// must be given its state values on the command line.
+// lackCommandLine excuses a state value that is not set, if the helmfile does not declare the environment, or if that is the
+// default one. Such a helmfile is given its state values on the command line, or by a helmfile in another repository.
 func (s scope) lackCommandLine(at manifest.Span) {
-	if !s.environment.declared {
+	if !s.environment.declared || s.environmentName == defaultEnvironment {
 		s.lack(at, "the state values that are given on helmfile's command line")
 	}
 }

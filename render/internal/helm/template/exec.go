@@ -206,6 +206,9 @@ func (r *run) each(over trace.Value, visit func(key, item trace.Value) bool) {
 		table := entries(v)
 		r.spend(len(table))
 		for _, key := range slices.Sorted(maps.Keys(table)) {
+			if table[key] == nil && !slices.Contains(r.nullEntries, key) {
+				r.nullEntries = append(r.nullEntries, key)
+			}
 			if !entry(key, key, table[key]) {
 				return
 			}

@@ -105,6 +105,8 @@ func isPartial(name string) bool { return strings.HasPrefix(path.Base(name), "_"
 type Result struct {
 	Outputs  []Output
 	Recorder *trace.Recorder
+	// NullEntries are the keys of the null values that a range has visited.
+	NullEntries []string
 }
 
 // Run renders the chart with its coalesced values, which templates may change. Its error is an *Error, or ctx's.
@@ -131,6 +133,7 @@ func (p *Program) Run(ctx context.Context, release Release, values map[string]an
 		}
 	}
 	slices.SortFunc(result.Outputs, func(a, b Output) int { return strings.Compare(a.Name, b.Name) })
+	result.NullEntries = r.nullEntries
 	return result, nil
 }
 
@@ -154,8 +157,9 @@ type run struct {
 	helm4      bool
 	clockShift time.Duration
 	// absent has the path within rootValues of each absent dependency's values.
-	absent     [][]string
-	rootValues map[string]any
+	absent      [][]string
+	rootValues  map[string]any
+	nullEntries []string
 
 	frame
 	// callers are the actions that included the running template, the outermost first.

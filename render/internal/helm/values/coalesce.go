@@ -26,6 +26,11 @@ func (s *Stack) coalesce(given table) (table, error) {
 	if err != nil {
 		return all, s.Root.sectionError(all)
 	}
+	for _, key := range s.dropped {
+		if section, ok := tableAt(all, key[:len(key)-1]...); ok && section[key[len(key)-1]] == nil {
+			delete(section, key[len(key)-1])
+		}
+	}
 	return all, nil
 }
 

@@ -19,6 +19,8 @@ type Stack struct {
 	given, flags table
 	// helm4 drops the nulls among the defaults.
 	helm4 bool
+	// dropped are the keys that Drop has been given.
+	dropped [][]string
 	// coalesced returns what Values does, but always the same map, which must not be changed.
 	coalesced func() (table, error)
 }

@@ -45,7 +45,9 @@ func subjectOf(name string, subjects map[string]string) (string, bool) {
 		return "", false
 	}
 	nearest, ok := suggest.Nearest(name, slices.Collect(maps.Keys(subjects)))
-	return subjects[nearest], ok
+	// A long name is near to others that merely end alike, as serviceAccount is to replicaCount.
+	const mostSlips = 3
+	return subjects[nearest], ok && suggest.Distance(strings.ToLower(name), strings.ToLower(nearest)) <= mostSlips
 }
 
 // UnknownKeys returns the user's values that may have no effect, leaving out those of components that are switched off.
