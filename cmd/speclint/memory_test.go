@@ -17,6 +17,8 @@ func lintWithin2GiB(t *testing.T, dir string, args ...string) (string, int) {
 	command := exec.CommandContext(t.Context(), "sh",
 		append([]string{"-c", `ulimit -v 2097152 && exec speclint lint "$@"`, "sh"}, args...)...)
 	command.Dir = dir
+	// In a build with cgo, the C library would reserve most of the address space for arenas that nothing uses.
+	command.Env = append(os.Environ(), "MALLOC_ARENA_MAX=1")
 	output, err := command.CombinedOutput()
 	if command.ProcessState == nil {
 		t.Fatal(err)
@@ -68,6 +70,20 @@ func TestHugeBaselineIsRefused(t *testing.T) {
 		output, status := lintWithin2GiB(t, dir, append(args, "app.yaml")...)
 		if status != 2 || !strings.Contains(output, "baseline.json: a baseline may have at most 128 MiB") {
 			t.Errorf("%v: status %d:\n%.2000s", args, status, output)
+		}
+	}
+}
+
+func TestHugeDocumentIsRefused(t *testing.T) {
+	const header = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\n"
+	for name, text := range map[string]string{
+		"block.yaml": header + "x:\n" + strings.Repeat("- a\n", 3_750_000),
+		"flow.yaml":  header + "x: [" + strings.Repeat("{},", 5_000_000) + "a]\n",
+		"line.json":  `{"apiVersion": "v1", "kind": "ConfigMap", "x": [` + strings.Repeat("1,", 7_500_000) + "1]}",
+	} {
+		output, status := lintWithin2GiB(t, writeFiles(t, map[string]string{name: text}), name)
+		if status != 1 || !strings.Contains(output, "the document has more than the limit of 1000000 nodes\n") {
+			t.Errorf("%s: status %d:\n%.2000s", name, status, output)
 		}
 	}
 }

@@ -158,18 +158,30 @@ func (t *text) snippet(arrow string, marks []mark) {
 // excerpt returns a source line as it is shown, and the number of cells before the given column. Without a column, that is
 // the line's indentation. A line of more than room characters is cut down to the part around the column.
 func excerpt(line string, column, room int) (code string, indent int) {
-	runes, room := []rune(line), max(room, 20)
-	at := min(column-1, len(runes))
+	room = max(room, 20)
+	at := byteOffset(line, column-1)
 	if column < 1 {
 		at = len(line) - len(strings.TrimLeft(line, " \t"))
 	}
-	head, tail := string(runes[:at]), string(runes[at:])
-	if len(runes) > room && at > room/2 {
-		head = "…" + string(runes[at-room/4:at])
+	head, tail := line[:at], line[at:]
+	before, after := utf8.RuneCountInString(head), utf8.RuneCountInString(tail)
+	if before+after > room && before > room/2 {
+		head = "…" + head[byteOffset(head, before-room/4):]
 	}
-	if left := room - utf8.RuneCountInString(head); len(runes)-at > left {
-		tail = string(runes[at:at+left-1]) + "…"
+	if left := room - utf8.RuneCountInString(head); after > left {
+		tail = tail[:byteOffset(tail, left-1)] + "…"
 	}
 	show := func(s string) string { return term.Escape(strings.ReplaceAll(s, "\t", "    ")) }
 	return show(head + tail), term.Width(show(head))
+}
+
+// byteOffset returns where a text goes on after some characters. A line can have megabytes, so it is not copied as runes.
+func byteOffset(text string, characters int) int {
+	for offset := range text {
+		if characters <= 0 {
+			return offset
+		}
+		characters--
+	}
+	return len(text)
 }
