@@ -44,6 +44,7 @@ var rows = []row{
 	tenTimes("replicas", 100, func(in inputs, n int) command {
 		return speclint(in.workloads(scaled(20), n, 1), "-i", in.inventory(scaled(5000), 1))
 	}),
+	tenTimes("custom-resources", 1000, inputs.customResources),
 	tenTimes("fixes", 60, inputs.fixBudgets),
 	tenTimes("findings", 500, func(in inputs, n int) command {
 		return speclint(in.objects(2*n, n), "-p", in.policy())
