@@ -33,7 +33,7 @@ spec:
 `, i)
 	}
 	c := speclint(in.write(fmt.Sprintf("budgets-%d/all.yaml", count), []byte(text.String())), "-i", in.inventory(30, 1), "--diff")
-	c.counting, c.finding = nil, regexp.MustCompile(`\n\+  maxUnavailable: 1`)
-	c.finished = regexp.MustCompile(fmt.Sprintf(`app%d}}\n-  maxUnavailable: 0`, count-1))
+	c.counting, c.finding = nil, regexp.MustCompile(`^\+  maxUnavailable: 1`)
+	c.finished = regexp.MustCompile(fmt.Sprintf(`^ metadata: {name: app%d}`, count-1)) // the patch reaches the last budget
 	return c
 }
