@@ -79,7 +79,7 @@ func TestHugeDocumentIsRefused(t *testing.T) {
 	for name, text := range map[string]string{
 		"block.yaml": header + "x:\n" + strings.Repeat("- a\n", 3_750_000),
 		"flow.yaml":  header + "x: [" + strings.Repeat("{},", 5_000_000) + "a]\n",
-		"line.json":  `{"apiVersion": "v1", "kind": "ConfigMap", "x": [` + strings.Repeat("1,", 7_500_000) + "1]}",
+		"line.json":  `{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"x": [` + strings.Repeat("1,", 7_500_000) + "1]}}",
 	} {
 		output, status := lintWithin2GiB(t, writeFiles(t, map[string]string{name: text}), name)
 		if status != 1 || !strings.Contains(output, "the document has more than the limit of 1000000 nodes\n") {

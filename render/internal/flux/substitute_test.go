@@ -8,11 +8,13 @@ import (
 
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/tracing"
+	"github.com/speclint/speclint/render/manifest"
 )
 
 func variablesOf(values map[string]string) *variables {
 	v := &variables{
-		limits: manifest.Limits(yamlfile.Limits{}.OrDefaults()), known: map[string]tracing.Value{}, unknown: unknownVariables{}, uses: map[string]int{},
+		limits: manifest.Limits(yamlfile.Limits{}.OrDefaults()),
+		known:  map[string]tracing.Value{}, unknown: unknownVariables{}, uses: map[string]int{},
 	}
 	for name, value := range values {
 		v.known[name] = tracing.Value{}.Derive(value)
