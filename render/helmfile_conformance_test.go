@@ -3,12 +3,9 @@
 package render_test
 
 import (
-	"cmp"
-	"encoding/json"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -81,21 +78,4 @@ func helmfileTemplate(t *testing.T, root, environment string) []*manifest.Object
 		t.Fatal(err)
 	}
 	return objects
-}
-
-// canonical writes each object on a line, with the lines and their keys in order.
-func canonical(t *testing.T, objects []*manifest.Object) string {
-	t.Helper()
-	var lines []string
-	for _, object := range objects {
-		var content any
-		err := json.Unmarshal([]byte(show(object, nil)), &content)
-		line, marshalErr := json.Marshal(content)
-		if err := cmp.Or(err, marshalErr); err != nil {
-			t.Fatal(err)
-		}
-		lines = append(lines, string(line))
-	}
-	slices.Sort(lines)
-	return strings.Join(lines, "\n")
 }

@@ -1,9 +1,12 @@
 package render_test
 
 import (
+	"cmp"
+	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -110,4 +113,21 @@ func objectNamed(t *testing.T, result *render.Result, name string) *manifest.Obj
 	}
 	t.Fatalf("there is no %s in\n%s", name, describe(result))
 	return nil
+}
+
+// canonical writes each object on a line, with the lines and their keys in order.
+func canonical(t *testing.T, objects []*manifest.Object) string {
+	t.Helper()
+	var lines []string
+	for _, object := range objects {
+		var content any
+		err := json.Unmarshal([]byte(show(object, nil)), &content)
+		line, marshalErr := json.Marshal(content)
+		if err := cmp.Or(err, marshalErr); err != nil {
+			t.Fatal(err)
+		}
+		lines = append(lines, string(line))
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
 }

@@ -77,6 +77,7 @@ func TestAClaimGrowsInAClassOfTheInventory(t *testing.T) {
 
 func TestAChangeOfStrategyMeetsTheStoredDefaults(t *testing.T) {
 	const recreate, onDelete = "strategy: {type: Recreate}", "updateStrategy: {type: OnDelete}"
+	const withNull = "updateStrategy: {type: OnDelete, rollingUpdate: null}"
 	for _, row := range []struct {
 		name, kind, was, is string
 		tool                manifest.Tool
@@ -87,7 +88,8 @@ func TestAChangeOfStrategyMeetsTheStoredDefaults(t *testing.T) {
 		{name: "from a stated surge", kind: "Deployment", was: "strategy: {rollingUpdate: {maxSurge: 1}}", is: recreate},
 		{name: "from no strategy", kind: "StatefulSet", is: onDelete, want: "error"},
 		{name: "from a stated type", kind: "StatefulSet", was: "updateStrategy: {type: RollingUpdate}", is: onDelete},
-		{name: "with a null", kind: "StatefulSet", is: "updateStrategy: {type: OnDelete, rollingUpdate: null}"},
+		{name: "with a null", kind: "StatefulSet", is: withNull},
+		{name: "with a null, by Flux", kind: "StatefulSet", is: withNull, tool: manifest.Flux, want: "error"},
 	} {
 		t.Run(row.kind+" "+row.name, func(t *testing.T) {
 			units := func(strategy string) []*manifest.Unit {

@@ -90,7 +90,8 @@ func beforeDefaults(root *field, stored, object metav1.Object, cluster Cluster) 
 	case *appsv1.Deployment:
 		recreateStrategy(spec.child("strategy"), stored.(*appsv1.Deployment).Spec.Strategy, o.Spec.Strategy, cluster.ServerSide)
 	case *appsv1.StatefulSet:
-		onDeleteStrategy(spec.child("updateStrategy"), stored.(*appsv1.StatefulSet).Spec.UpdateStrategy, o.Spec.UpdateStrategy)
+		was := stored.(*appsv1.StatefulSet).Spec
+		onDeleteStrategy(spec.child("updateStrategy"), was.UpdateStrategy, o.Spec.UpdateStrategy, cluster.ServerSide)
 	case *batchv1.Job:
 		was := stored.(*batchv1.Job).Spec
 		if was.Completions == nil && was.Parallelism == nil {
@@ -119,13 +120,16 @@ func recreateStrategy(f *field, was, is appsv1.DeploymentStrategy, serverSide bo
 
 // onDeleteStrategy refuses the default of rollingUpdate that a StatefulSet with no stated strategy has been stored with.
 // Unlike a Deployment's, it stays under a client's patch too, unless that sets it to null.
-func onDeleteStrategy(f *field, was, is appsv1.StatefulSetUpdateStrategy) {
-	if was == (appsv1.StatefulSetUpdateStrategy{}) && is.Type == appsv1.OnDeleteStatefulSetStrategyType && is.RollingUpdate == nil {
-		f.child("type").report(Problem{
-			Message:    "changes to OnDelete, which is refused beside the stored default of rollingUpdate; add rollingUpdate: null",
-			UnlessNull: f.child("rollingUpdate").path(),
-		})
+func onDeleteStrategy(f *field, was, is appsv1.StatefulSetUpdateStrategy, serverSide bool) {
+	if was != (appsv1.StatefulSetUpdateStrategy{}) || is.Type != appsv1.OnDeleteStatefulSetStrategyType || is.RollingUpdate != nil {
+		return
 	}
+	problem := Problem{Message: "changes to OnDelete, which is refused beside the stored default of rollingUpdate; " +
+		"add rollingUpdate: null, and apply this change once without --server-side"}
+	if !serverSide {
+		problem.UnlessNull = f.child("rollingUpdate").path()
+	}
+	f.child("type").report(problem)
 }
 
 func updateWorkload(root *field, stored, object metav1.Object) {

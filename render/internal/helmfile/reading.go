@@ -164,7 +164,23 @@ func (r *reader) deployments(file string) (all []*deployment) {
 			break
 		}
 	}
+	dropSwitchedOff(all)
 	return all
+}
+
+// dropSwitchedOff drops a release that seems to be off if the values at hand install it elsewhere. Its switch is then kept in
+// the repository, and not in a file that is missing.
+func dropSwitchedOff(all []*deployment) {
+	isOn := map[[2]string]bool{}
+	for _, d := range all {
+		for _, r := range d.releases {
+			id := [2]string{r.namespace, r.name}
+			isOn[id] = isOn[id] || !r.seemsOff
+		}
+	}
+	for _, d := range all {
+		d.releases = slices.DeleteFunc(d.releases, func(r *release) bool { return r.seemsOff && isOn[[2]string{r.namespace, r.name}] })
+	}
 }
 
 func (d *deployment) isOverLimit() bool {

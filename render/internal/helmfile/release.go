@@ -25,6 +25,8 @@ type release struct {
 	spec, settings tracing.Value
 	// isUndecided is set if it is not known whether, or as what, the release is installed.
 	isUndecided bool
+	// seemsOff is set if the values at hand do not install it, and only a file that is missing could.
+	seemsOff bool
 	err         error
 	// inherited counts the uses of templates so far.
 	inherited int
@@ -57,7 +59,9 @@ func (d *deployment) addReleases(s scope, n nesting, settings tracing.Value) {
 			earlier.err = cmp.Or(earlier.err, failure(r.at, "helmfile refuses two releases of one name in one namespace; rename one"))
 			continue
 		}
-		seen[id] = r
+		if !r.seemsOff {
+			seen[id] = r
+		}
 		d.releases = append(d.releases, r)
 	}
 }
@@ -231,7 +235,7 @@ func (r *release) isInstalled() (bool, error) {
 	}
 	holds, err := r.flag(installed)
 	if !holds && err == nil && r.mayRestOnMissingValues(installed) {
-		holds, r.isUndecided = true, true
+		holds, r.isUndecided, r.seemsOff = true, true, true
 	}
 	if !holds || err != nil {
 		return false, err
