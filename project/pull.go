@@ -59,7 +59,7 @@ func (p *Project) Pull(ctx context.Context, opts PullOptions) (*PullResult, erro
 	result := &PullResult{Sources: []PulledSource{}, Warnings: latest.warnings}
 	for _, source := range pulled {
 		if !opts.List || source.Status == render.PullMissing {
-			files := slices.Compact(slices.Sorted(slices.Values(latest.files[source.Remote.String()])))
+			files := slices.Compact(slices.Sorted(slices.Values(latest.files[source.String()])))
 			result.Sources = append(result.Sources, PulledSource{source, files})
 		}
 	}

@@ -94,7 +94,7 @@ func describe(units []*manifest.Unit) (text string) {
 	for _, unit := range units {
 		text += fmt.Sprintf("# %s in %s: %v\n", unit.Name, unit.Namespace, unit.Problems)
 		for _, object := range unit.Objects {
-			text += string(object.YAML())
+			text += object.YAML()
 		}
 	}
 	return text

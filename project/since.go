@@ -174,7 +174,7 @@ func (c *comparison) narrow(now *Rendered) *lint.Change {
 		if !isTouched {
 			together, target.Releases, target.Checked = nil, 0, 0
 		}
-		target.Units = append(together, slices.DeleteFunc(alone, untouched(files.inventory))...)
+		target.Units = slices.Concat(together, slices.DeleteFunc(alone, untouched(files.inventory)))
 		if isTouched || len(target.Units) > 0 {
 			targets = append(targets, target)
 		}

@@ -50,7 +50,7 @@ func writePulled(w io.Writer, sources []project.PulledSource, list bool) error {
 	counts := map[string]int{}
 	for _, source := range sources {
 		counts[string(source.Status)]++
-		line := source.Remote.String()
+		line := source.String()
 		if source.Resolved != "" && source.Resolved != source.Version {
 			line += " (" + shortened(source.Resolved) + ")"
 		}

@@ -124,7 +124,7 @@ func (s *Server) serveFile(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	w.Header().Set("Content-Length", fmt.Sprint(len(data)))
-	w.Write(data)
+	_, _ = w.Write(data) // the client may have hung up
 }
 
 // Digest returns the SHA-256 digest of data, spelt as registries spell it.

@@ -73,7 +73,7 @@ type Error struct {
 	Path []string
 }
 
-func (e *Error) Error() string { return e.Span.Position() + ": " + e.Cause }
+func (e *Error) Error() string { return e.Position() + ": " + e.Cause }
 
 // FileError returns the error of a fault that is a whole file's.
 func FileError(name, cause string) error { return &Error{Span: Span{File: name}, Cause: cause} }

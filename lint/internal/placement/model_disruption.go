@@ -82,8 +82,8 @@ func (m *Model) loseZone(r *Trace, zone int) *Trace {
 	return r
 }
 
-// Outages is for the proofs. It returns the empty cluster with one node of each of the roomiest classes in turn drained or lost, or with each
-// zone in turn lost.
+// Outages is for the proofs. It returns the empty cluster with one node of each of the roomiest classes in turn drained or lost,
+// or with each zone in turn lost.
 func (m *Model) Outages(condition Condition) []*Trace {
 	var runs []*Trace
 	if condition == LostWithZone {

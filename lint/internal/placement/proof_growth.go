@@ -44,7 +44,8 @@ func (p *proof) addNodes() {
 func (p *proof) karpenterFollowsScheduler(offered [][]*equivalenceClass) bool {
 	k := p.model.podTypes[p.k]
 	rules := k.hardRules()
-	if len(k.NodeTerms()) > 1 && len(rules)+len(k.soft.spreads)+len(k.soft.affinity)+len(k.soft.antiAffinity)+len(k.preferences().nodeTerms) > 0 {
+	preferences := len(k.soft.spreads) + len(k.soft.affinity) + len(k.soft.antiAffinity) + len(k.preferences().nodeTerms)
+	if len(k.NodeTerms()) > 1 && len(rules)+preferences > 0 {
 		return false // it tries one term at a time, and all but the last only with the preferences
 	}
 	return !slices.ContainsFunc(rules, func(rule topologyRule) bool {

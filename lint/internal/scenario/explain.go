@@ -52,11 +52,12 @@ func (ce *counterexample) details() []string {
 	}
 	var details []string
 	for _, p := range ce.why.Pools {
-		if p.Reason == placement.Fits {
+		switch {
+		case p.Reason == placement.Fits:
 			details = append(details, "another node would take the pod, but "+describeLimit(p))
-		} else if p.Detail != "" {
+		case p.Detail != "":
 			details = append(details, fmt.Sprintf("pool %q adds no node: %s", p.Pool.Name, p.Detail))
-		} else if p.Reason != placement.PreFilterExcluded {
+		case p.Reason != placement.PreFilterExcluded:
 			details = append(details, fmt.Sprintf("pool %q adds no node, as it would not help: %s", p.Pool.Name, p.Event()))
 		}
 	}

@@ -58,7 +58,7 @@ func volumeSource(f *field, source *corev1.VolumeSource) {
 		present(at.child("reference"), image.Reference)
 		enum(at.child("pullPolicy"), image.PullPolicy)
 	})
-	if repo := source.GitRepo; repo != nil { //nolint:staticcheck // the server still checks it
+	if repo := source.GitRepo; repo != nil {
 		relativePath(f.child("gitRepo").child("directory"), repo.Directory)
 	}
 	inTreeSources(f, source)

@@ -139,7 +139,7 @@ func (b *builder) chargeDevices(need, other *deviceNeed) {
 		return
 	}
 	countable := func(n *deviceNeed) bool {
-		return n.supply.Interchangeable && !n.shared && !(n.extended && b.hasPluginFor(n.name))
+		return n.supply.Interchangeable && !n.shared && (!n.extended || !b.hasPluginFor(n.name))
 	}
 	within := countable(need) && countable(other) && others.IsSuperset(own)
 	contains := countable(need) && countable(other) && own.IsSuperset(others)

@@ -204,11 +204,11 @@ func (r *Release) addPart(part *Part) *Part {
 }
 
 // Parent returns the release that declares this one, or nil.
-func (r *Release) Parent() *Release { return r.Host.Release }
+func (r *Release) Parent() *Release { return r.Release }
 
 func (r *Release) destination() Destination {
 	if r.To.isZero() {
-		return r.Host.Destination()
+		return r.Destination()
 	}
 	return r.To
 }

@@ -23,16 +23,17 @@ func (r *release) missingForSource(ref reference) int {
 	if ref.kind != "ExternalArtifact" {
 		return r.countUnrendered(ref)
 	}
-	for _, generator := range r.generatorsOf(ref) {
-		count := 0
-		for _, source := range generator.Items("spec", "sources") {
-			if inner := referenceIn(source, ref.namespace); inner.kind != "ExternalArtifact" {
-				count += r.missingForSource(inner)
-			}
-		}
-		return count
+	generators := r.generatorsOf(ref)
+	if len(generators) == 0 {
+		return 1
 	}
-	return 1
+	count := 0
+	for _, source := range generators[0].Items("spec", "sources") {
+		if inner := referenceIn(source, ref.namespace); inner.kind != "ExternalArtifact" {
+			count += r.missingForSource(inner)
+		}
+	}
+	return count
 }
 
 // open returns where a path of a source lies on this machine, with the source's object if that is known. If the path is not at

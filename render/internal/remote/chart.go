@@ -80,10 +80,10 @@ func (p *Puller) storeChart(exact cache.Address, fetch func() ([]byte, error)) (
 }
 
 func chartFault(err *yamlfile.Error) error {
-	if err.Span.File == "" {
+	if err.File == "" {
 		return errors.New(err.Cause)
 	}
-	return fmt.Errorf("%s (in its %s)", err.Cause, err.Span.Position())
+	return fmt.Errorf("%s (in its %s)", err.Cause, err.Position())
 }
 
 func (p *Puller) chartLimit() limit { return limit{p.ChartBytes, "a chart"} }

@@ -99,7 +99,7 @@ func packOfOneDelta(size uint64) []byte {
 	pack.WriteByte(referenceDelta<<4 | byte(len(delta)))
 	pack.Write(make([]byte, 20))
 	zipped := zlib.NewWriter(pack)
-	zipped.Write(delta)
+	_, _ = zipped.Write(delta) // it writes to memory
 	zipped.Close()
 	return pack.Bytes()
 }

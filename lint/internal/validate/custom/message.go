@@ -34,11 +34,12 @@ func worded(path *field.Path, message string) *field.Error {
 
 func refusal(object *manifest.Object, path manifest.Path, message string) fault.Fault {
 	cause := fault.Cause{Object: object, Path: path, Label: "the API server refuses this"}
-	if len(path) == 0 {
+	switch {
+	case len(path) == 0:
 		cause.Path = manifest.Path{"kind"}
-	} else if strings.HasPrefix(message, ":") {
+	case strings.HasPrefix(message, ":"):
 		message = path.String() + message
-	} else {
+	default:
 		message = path.String() + " " + message
 	}
 	return fault.Fault{Rule: fault.InvalidManifest, Object: object, Message: strings.TrimPrefix(message, ": "),

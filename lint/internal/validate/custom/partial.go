@@ -57,7 +57,7 @@ func excuseMissingFields(faults []fault.Fault, errs field.ErrorList, object *man
 	}
 	for i, f := range faults {
 		if f.Severity == "" && slices.ContainsFunc(missing, func(other fault.Fault) bool { return other.Message == f.Message }) {
-			faults[i].Severity, faults[i].Details = severity, append(f.Details, detail)
+			faults[i].Severity, faults[i].Details = severity, append(faults[i].Details, detail)
 		}
 	}
 }

@@ -42,7 +42,7 @@ var expressions sync.Map
 // parse reads the value of a key that takes a path: "spec.size", "spec.a | spec.b | 1", or "${CEL}".
 func parse(text string) (*expression, error) {
 	if cached, ok := expressions.Load(text); ok {
-		return cached.(*expression), nil //nolint:errcheck // nothing else is stored
+		return cached.(*expression), nil
 	}
 	e, err := parseAnew(strings.TrimSpace(text))
 	if err != nil {
