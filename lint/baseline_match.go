@@ -81,13 +81,10 @@ type formerEntry struct {
 // environments are not followed.
 func (b *Baseline) formerEntries(e *entry, prefix string) []formerEntry {
 	unit := e.unit
-	if unit == nil || unit.Environment == "" && unit.ValuesFor == "" {
+	if unit == nil {
 		return nil
 	}
-	sources := []string{e.sourceName(), unit.FormerName, unit.Source}
-	if unit.Kind != manifest.Chart {
-		sources = append(sources, e.plainFile()) // Flux builds a directory of plain manifests as a kustomization
-	}
+	sources := formerSources(e)
 	var found []formerEntry
 	for _, target := range sortedSet(append([]string{"", e.Target}, e.from.deployment.aliases...)) {
 		for _, source := range sortedSet(slices.Clone(sources)) {
@@ -103,6 +100,24 @@ func (b *Baseline) formerEntries(e *entry, prefix string) []formerEntry {
 		}
 	}
 	return found
+}
+
+// formerSources returns the names that a baseline without environments may have for the unit or file of an entry.
+func formerSources(e *entry) []string {
+	var sources []string
+	unit := e.unit
+	// A chart that shares its directory with a kustomization is numbered, but not if the kustomization is skipped.
+	if unit.Kind == manifest.Chart {
+		sources = append(sources, unit.Name+" (chart 2)")
+	}
+	if unit.Environment == "" && unit.ValuesFor == "" {
+		return sources
+	}
+	sources = append(sources, e.sourceName(), unit.FormerName, unit.Source)
+	if unit.Kind != manifest.Chart {
+		sources = append(sources, e.plainFile()) // Flux builds a directory of plain manifests as a kustomization
+	}
+	return sources
 }
 
 // sameObject reports whether a baseline's Kind/name can be the entry's object. A deployment may rename it: a chart that is linted

@@ -89,7 +89,7 @@ func labelsOf(object *ast.Term) labels.Set {
 // matchesNamespace takes a Namespace to be in itself, and lets other cluster-scoped objects pass.
 func (m *match) matchesNamespace(r *review, u *unit) bool {
 	namespace := r.namespace
-	if r.Name() == "Namespace" {
+	if kind := r.Type; kind.Name() == "Namespace" {
 		namespace = r.name
 	}
 	if namespace == "" {
