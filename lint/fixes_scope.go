@@ -9,7 +9,12 @@ import (
 type fileReaders struct {
 	byFile map[string][]fileReader
 	found  map[findingOfReader]bool
+	// applications has the Argo CD Applications that are written out in plain manifests.
+	applications map[declaration]bool
 }
+
+// A declaration is a release, such as Application/shop, and the file that declares it.
+type declaration struct{ file, release string }
 
 // A fileReader is a unit in one job. A unit that two targets share is two readers.
 type fileReader struct {
@@ -25,10 +30,16 @@ type findingOfReader struct {
 
 func newFileReaders(results []*result) *fileReaders {
 	readers := &fileReaders{byFile: map[string][]fileReader{}, found: map[findingOfReader]bool{}}
+	readers.applications = map[declaration]bool{}
 	for _, r := range results {
 		for _, unit := range r.units {
 			for _, file := range unit.Files {
 				readers.byFile[file] = append(readers.byFile[file], fileReader{r.job, unit})
+			}
+			for _, object := range unit.Objects {
+				if unit.Kind == manifest.Manifests && object.Kind == "Application" {
+					readers.applications[declaration{object.File, "Application/" + object.Name}] = true
+				}
 			}
 		}
 		for _, e := range r.entries {
@@ -43,9 +54,11 @@ func newFileReaders(results []*result) *fileReaders {
 // scopeOf says which files the fixes of a finding may edit. The finding is about an object of one of the job's units.
 func (readers *fileReaders) scopeOf(j *job, rule string, object *manifest.Object) writeback.Scope {
 	scope := writeback.Scope{Shared: map[string]bool{}, Common: map[string]bool{}}
-	for _, file := range j.unitOf[object].Files {
+	unit := j.unitOf[object]
+	for _, file := range unit.Files {
 		all := readers.byFile[file]
-		if len(all) < 2 {
+		// An Application's values are its own, whichever other Applications its file has.
+		if len(all) < 2 || readers.applications[declaration{file, unit.Release}] {
 			continue
 		}
 		scope.Common[file] = true
