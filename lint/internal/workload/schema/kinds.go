@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/text/unicode/norm"
 	admissionregistrationv1 "k8s.io/api/admissionregistration/v1"
 	appsv1 "k8s.io/api/apps/v1"
 	autoscalingv1 "k8s.io/api/autoscaling/v1"
@@ -94,6 +95,9 @@ func stableVersion(apiVersion string) string {
 // Misnamed explains a kind that a stable API lacks, if it is a slip for one that exists, and names the field at fault.
 // Any other such kind may be newer than speclint.
 func Misnamed(apiVersion, kind string) (field, message string) {
+	if meant := misspeltReleaseKind(apiVersion, kind); meant != "" {
+		return "kind", fmt.Sprintf("is %s, which %s does not have; did you mean %s?", kind, apiVersion, meant)
+	}
 	apis := stableAPIs()
 	kinds, ok := apis[apiVersion]
 	if !ok {
@@ -108,6 +112,30 @@ func Misnamed(apiVersion, kind string) (field, message string) {
 		return "kind", fmt.Sprintf("is %s, which %s does not have; did you mean %s?", kind, apiVersion, name)
 	}
 	return "", ""
+}
+
+// misspeltReleaseKind returns the kind of Argo CD's or Flux's that a slip was meant to be, or "". With such a slip, all that the
+// object deploys would go unchecked, and its CRD is seldom at hand to tell.
+func misspeltReleaseKind(apiVersion, kind string) string {
+	var kinds []string
+	switch group, _, _ := strings.Cut(apiVersion, "/"); group {
+	case "argoproj.io":
+		kinds = []string{"Application", "ApplicationSet"}
+	case "kustomize.toolkit.fluxcd.io":
+		kinds = []string{"Kustomization"}
+	case "helm.toolkit.fluxcd.io":
+		kinds = []string{"HelmRelease"}
+	}
+	if len(kinds) == 0 || slices.Contains(kinds, kind) || HasPlaceholder(kind) {
+		return ""
+	}
+	const mostSlips = 2
+	plain := norm.NFKC.String(kind) // full-width letters look the same
+	meant, _ := suggest.Nearest(plain, kinds)
+	if suggest.Distance(strings.ToLower(plain), strings.ToLower(meant)) > mostSlips {
+		return ""
+	}
+	return meant
 }
 
 // misspeltVersion explains a slip such as app/v1 or networking.k8s.io/v2. A group with a dot that is not Kubernetes' own
