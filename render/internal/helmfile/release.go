@@ -27,7 +27,7 @@ type release struct {
 	isUndecided bool
 	// seemsOff is set if the values at hand do not install it, and only a file that is missing could.
 	seemsOff bool
-	err         error
+	err      error
 	// inherited counts the uses of templates so far.
 	inherited int
 	// stateFiles are the files that were read for the helmfile, before any for the release.
