@@ -176,8 +176,3 @@ func (w *workTree) overlay() map[string][]byte {
 	maps.Copy(files, w.edited)
 	return files
 }
-
-func isDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/project/internal/config"
 	"github.com/speclint/speclint/render"
 	"github.com/speclint/speclint/render/manifest"
@@ -58,7 +59,7 @@ func surveyOf(root string, found *render.Result) config.Survey {
 		}
 	}
 	for _, dir := range []string{"policy", "policies"} {
-		if isDir(filepath.Join(root, dir)) {
+		if repo.IsDir(filepath.Join(root, dir)) {
 			survey.Policies = append(survey.Policies, dir)
 		}
 	}

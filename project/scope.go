@@ -97,7 +97,7 @@ func (l *loader) isPolicy(file string) bool {
 	return strings.HasSuffix(file, ".rego") || bytes.Contains(data, []byte(".gatekeeper.sh/"))
 }
 
-func (l *loader) isDir(path string) bool { return isDir(repo.Absolute(l.dir, path)) }
+func (l *loader) isDir(path string) bool { return repo.IsDir(repo.Absolute(l.dir, path)) }
 
 // within reports whether path is one of dirs, or lies below one. Standard input is in no directory.
 func (l *loader) within(path string, dirs []string) bool {

@@ -202,7 +202,7 @@ func splitValuesUnits(units []*manifest.Unit) (together, alone []*manifest.Unit)
 func filesUnder(dir string, paths []string) []string {
 	var files []string
 	for _, name := range paths {
-		if !isDir(repo.Absolute(dir, name)) {
+		if !repo.IsDir(repo.Absolute(dir, name)) {
 			files = append(files, name)
 			continue
 		}

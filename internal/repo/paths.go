@@ -1,6 +1,9 @@
 package repo
 
-import "path/filepath"
+import (
+	"os"
+	"path/filepath"
+)
 
 // Absolute resolves a path against the directory dir.
 func Absolute(dir, path string) string {
@@ -16,4 +19,10 @@ func Relative(dir, path string) string {
 		path = relative
 	}
 	return filepath.ToSlash(path)
+}
+
+// IsDir reports whether a directory lies at path.
+func IsDir(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }

@@ -70,3 +70,6 @@ func AllOf(items []string, most int) string {
 	}
 	return strings.Join(items, "")
 }
+
+// OneLine makes a text of several lines fit in a message, with one space for each run of white space.
+func OneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
 )
 
@@ -65,7 +66,7 @@ func (r reader) files(ctx context.Context, p string, wanted func(name string) bo
 			return pathError(path.Join(name, below), err)
 		case entry.IsDir() && below != "." && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case entry.Type() == fs.ModeSymlink && isDir(filepath.Join(location, below)) && !strings.HasPrefix(entry.Name(), "."):
+		case entry.Type() == fs.ModeSymlink && repo.IsDir(filepath.Join(location, below)) && !strings.HasPrefix(entry.Name(), "."):
 			return fmt.Errorf("%s: a link to a directory is not followed; remove it, and name that directory too", path.Join(name, below))
 		case entry.IsDir() || !wanted(below):
 			return ctx.Err()
@@ -75,11 +76,6 @@ func (r reader) files(ctx context.Context, p string, wanted func(name string) bo
 		return err
 	})
 	return files, err
-}
-
-func isDir(location string) bool {
-	info, err := os.Stat(location)
-	return err == nil && info.IsDir()
 }
 
 func (r reader) file(fsys fs.FS, location, name string) (File, error) {

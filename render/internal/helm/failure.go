@@ -8,6 +8,7 @@ import (
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
+	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/helm/template"
 	"github.com/speclint/speclint/render/internal/helm/values"
@@ -87,7 +88,7 @@ func (r *rendering) explain(err *template.Error) string {
 // oneLine makes a chart's own message fit in ours.
 func oneLine(message string) string {
 	const longest = 600
-	message = strings.TrimRight(strings.Join(strings.Fields(message), " "), ".")
+	message = strings.TrimRight(suggest.OneLine(message), ".")
 	if len(message) > longest {
 		return strings.ToValidUTF8(message[:longest], "") + "…"
 	}

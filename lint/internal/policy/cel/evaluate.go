@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	celgo "github.com/google/cel-go/cel"
 	"github.com/google/cel-go/common/types"
@@ -18,6 +17,8 @@ import (
 	apiservercel "k8s.io/apiserver/pkg/cel"
 	"k8s.io/apiserver/pkg/cel/lazy"
 	"k8s.io/utils/ptr"
+
+	"github.com/speclint/speclint/internal/suggest"
 )
 
 // Inputs are the variables of an evaluation, in the types that JSON decodes to. Any part of them may be Unknown.
@@ -186,22 +187,20 @@ func (p *Program) message(e *evaluation, i int) string {
 	if p.messages[i] != nil {
 		value, _ := e.evaluate(p.messages[i]) // a message that cannot be computed gives way to the fixed one
 		if text, ok := value.(types.String); ok && len(text) <= celconfig.MaxEvaluatedMessageExpressionSizeBytes {
-			if line := oneLine(string(text)); line != "" {
+			if line := suggest.OneLine(string(text)); line != "" {
 				return line
 			}
 		}
 	}
-	return cmp.Or(oneLine(p.spec.Validations[i].Message), p.quote(i)+" is false")
+	return cmp.Or(suggest.OneLine(p.spec.Validations[i].Message), p.quote(i)+" is false")
 }
 
 // quote returns a validation's expression, cut to a length that fits in a message.
 func (p *Program) quote(i int) string {
 	const longest = 100
-	text := []rune(oneLine(p.spec.Validations[i].Expression))
+	text := []rune(suggest.OneLine(p.spec.Validations[i].Expression))
 	if len(text) > longest {
 		text = append(text[:longest], '…')
 	}
 	return "`" + string(text) + "`"
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	"github.com/open-policy-agent/opa/v1/metrics"
 	"github.com/open-policy-agent/opa/v1/topdown"
 
+	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint/internal/fault"
 )
 
@@ -53,7 +53,7 @@ func (s *Scope) evaluate(query *topdown.Query) (result *ast.Term, err error) {
 		return nil
 	})
 	if failure, ok := errors.AsType[*topdown.Error](err); ok {
-		return nil, fault.ErrorAt(SpanOf(failure.Location), "%s", oneLine(failure.Message))
+		return nil, fault.ErrorAt(SpanOf(failure.Location), "%s", suggest.OneLine(failure.Message))
 	}
 	return result, err
 }
@@ -78,5 +78,3 @@ func ruleName(query ast.Body) string {
 	ref := query[0].Operand(0).Value.(ast.Ref)
 	return Text(ref[len(ref)-1])
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -13,6 +13,7 @@ import (
 	"github.com/open-policy-agent/opa/v1/topdown/print"
 
 	"github.com/speclint/speclint/internal/parallel"
+	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint/internal/policy"
 	"github.com/speclint/speclint/render/manifest"
 )
@@ -185,7 +186,7 @@ func (c *testCase) result(result TestResult, value *ast.Term) TestResult {
 	result.Output = c.output
 	switch {
 	case value == nil && c.failed != nil:
-		result.At, result.Failure = SpanOf(c.failed), "not true: "+oneLine(string(c.failed.Text))
+		result.At, result.Failure = SpanOf(c.failed), "not true: "+suggest.OneLine(string(c.failed.Text))
 	case value == nil || !value.Equal(ast.InternedTerm(true)):
 		result.Failure = "its value is not true"
 	}

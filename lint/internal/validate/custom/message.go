@@ -201,7 +201,7 @@ func shortened(scalar *yaml.Node) string {
 func oneLine(text string) string {
 	// CEL's compiler draws the expression under its message.
 	text, _, _ = strings.Cut(text, "\n |")
-	return strings.Join(strings.Fields(text), " ")
+	return suggest.OneLine(text)
 }
 
 // resolve turns a path as the server prints it, such as spec.labels.example.com/tier or spec.ports[0], into keys.
