@@ -92,6 +92,13 @@ func (f *fixer) run(ctx context.Context) error {
 		if len(batch) == 0 {
 			return nil
 		}
+		batch, err := f.refuseShared(ctx, batch)
+		if err != nil {
+			return err
+		}
+		if len(batch) == 0 {
+			continue
+		}
 		kept := f.files.edited
 		objection, err := f.try(ctx, batch)
 		if err != nil {
