@@ -5,9 +5,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -102,7 +104,20 @@ func (f *Finder) isEnvironmentFile(chart, file string) bool {
 	text := f.text(file)
 	isEncrypted := strings.Contains("\n"+text, "\nsops:")
 	isTemplate := strings.Contains(text, "{{") && len(f.topKeys(file)) == 0
-	return !isEncrypted && !isTemplate && !f.holdsObject(file)
+	return !isEncrypted && !isTemplate && !f.holdsObject(file) && !f.isReadByTemplate(chart, file)
+}
+
+// isReadByTemplate reports whether a template reads a file with .Files.Get, as a chart does that hands values on to another.
+func (f *Finder) isReadByTemplate(chart, file string) bool {
+	// Nearly every environment file is named in another way, and is not worth reading the templates for.
+	if strings.HasPrefix(filepath.Base(file), "values") {
+		return false
+	}
+	call := ".Files.Get " + strconv.Quote(repo.Relative(chart, file))
+	entries, _ := os.ReadDir(filepath.Join(chart, "templates"))
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool {
+		return strings.Contains(f.text(filepath.Join(chart, "templates", entry.Name())), call)
+	})
 }
 
 // A Dependency is an entry of a chart's dependencies.
