@@ -64,8 +64,10 @@ func TestOwnershipConflict(t *testing.T) {
 		{"one namespace, declared alike", []*manifest.Unit{chart("a", manifest.ArgoCD, space), chart("b", manifest.ArgoCD, space)}, ""},
 		{"two namespaces", []*manifest.Unit{chart("a", manifest.Helmfile, annotated("v1", "Secret", "s", "", "")), elsewhere}, ""},
 		{"a hook and its namesake", []*manifest.Unit{chart("a", manifest.Helmfile, hook, annotated("v1", "Secret", "s", "", ""))}, ""},
-		{"twice in a Helm release", []*manifest.Unit{chart("a", manifest.Flux, role, role)},
-			"error ClusterRole/reader: the chart makes it twice, and helm install fails at the second"},
+		{"twice in a HelmRelease", []*manifest.Unit{chart("a", manifest.Flux, role, role)},
+			"warning ClusterRole/reader: the chart makes it twice, and Helm 3 fails to install the second"},
+		{"twice in a Helm release", []*manifest.Unit{chart("a", manifest.Helmfile, role, role)},
+			"error ClusterRole/reader: the chart makes it twice, and Helm 3 fails to install the second"},
 		{"twice in an Application", []*manifest.Unit{chart("a", manifest.ArgoCD, role, role)},
 			"warning ClusterRole/reader: it is made twice, and the one that is applied last replaces the other"},
 	} {

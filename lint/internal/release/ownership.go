@@ -77,8 +77,9 @@ func (in Input) describeRepeat(f *fault.Fault, first, second owned) bool {
 	unit := second.unit
 	switch {
 	case unit.Kind == manifest.Chart && unit.Tool != manifest.ArgoCD:
-		f.Message = "the chart makes it twice, and helm install fails at the second"
-		if installedByHelm(unit, in.Deployed) {
+		f.Message = "the chart makes it twice, and Helm 3 fails to install the second"
+		// Helm 4, which Flux has, applies one over the other.
+		if installedByHelm(unit, in.Deployed) && unit.Tool != manifest.Flux {
 			f.Severity = finding.Error
 		}
 		return true
