@@ -38,11 +38,15 @@ func (b *builder) reportUnknownKind(e *entry) {
 	if !carriesPods {
 		return
 	}
+	details := []string{"start from kinds: [" + guess.Mapping + "]"}
+	if guess.LacksCount {
+		details = append(details, "add replicas with the path of the number of pods; without it, one pod is placed")
+	}
 	b.report(fault.Fault{
 		Rule: fault.NotChecked, Unchecked: true, Object: e.Object,
 		Message: "not placed: its kind is not known; map it under kinds in the configuration",
 		Causes:  []fault.Cause{e.field("", "kind"), e.field("belongs to a pod", guess.Evidence...)},
-		Details: []string{"start from kinds: [" + guess.Mapping + "]", "if it makes no pods, give its entry no-pods: true"},
+		Details: append(details, "if it makes no pods, give its entry no-pods: true"),
 	})
 }
 

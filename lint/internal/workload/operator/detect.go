@@ -2,9 +2,11 @@ package operator
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
@@ -18,6 +20,8 @@ type Guess struct {
 	Evidence manifest.Path
 	// Mapping is an entry for kinds to start from, as YAML on one line.
 	Mapping string
+	// LacksCount is set if the mapping has a group with no replicas, which would count as one pod.
+	LacksCount bool
 }
 
 // mostGuessedGroups keeps the mapping in a finding short enough to read.
@@ -35,15 +39,18 @@ func Detect(object *manifest.Object, group string) (Guess, bool) {
 	if len(d.groups) == 0 {
 		return Guess{}, false
 	}
-	entries := make([]string, min(len(d.groups), mostGuessedGroups))
-	for i := range entries {
-		entries[i] = d.groups[i].mapping(object)
+	guess := Guess{Evidence: d.groups[0].evidence}
+	var entries []string
+	for _, g := range d.groups[:min(len(d.groups), mostGuessedGroups)] {
+		entries = append(entries, g.mapping(object))
+		guess.LacksCount = guess.LacksCount || g.count(object) == nil
 	}
 	body := entries[0]
 	if len(entries) > 1 {
 		body = "pods: [{" + strings.Join(entries, "}, {") + "}]"
 	}
-	return Guess{d.groups[0].evidence, fmt.Sprintf("{kind: %s, group: %s, %s}", quoted(object.Kind), quoted(group), body)}, true
+	guess.Mapping = fmt.Sprintf("{kind: %s, group: %s, %s}", quoted(object.Kind), quoted(group), body)
+	return guess, true
 }
 
 type detector struct{ groups []*guessedGroup }
@@ -66,7 +73,7 @@ func (d *detector) visit(node *yaml.Node, path, list manifest.Path) {
 		if g.evidence == nil && belongsToPod(key.Value, value) {
 			g.evidence = path.Field(key.Value)
 		}
-		if key.Value == "resources" && hasAmounts(value) || slices.Contains(mappableFields(), key.Value) {
+		if canBeMapped(key.Value, value) {
 			g.fields = append(g.fields, key.Value)
 		}
 	}
@@ -83,6 +90,16 @@ func (d *detector) visit(node *yaml.Node, path, list manifest.Path) {
 	}
 }
 
+// canBeMapped reports whether a field has both the name and the form of one of a pod's. Some operators have an affinity of
+// their own, such as {antiAffinityTopologyKey: zone}.
+func canBeMapped(key string, value *yaml.Node) bool {
+	if key == "resources" || key == "affinity" {
+		return belongsToPod(key, value)
+	}
+	return slices.Contains(mappableFields(), key)
+}
+
+// belongsToPod reports whether a field is evidence of a pod.
 func belongsToPod(key string, value *yaml.Node) bool {
 	has := func(node *yaml.Node, keys ...string) bool {
 		return slices.ContainsFunc(keys, func(key string) bool { return !yamlfile.IsNull(yamlfile.Lookup(node, key)) })
@@ -174,14 +191,25 @@ func (g *guessedGroup) mapping(object *manifest.Object) string {
 	return strings.Join(keys, ", ")
 }
 
-// count returns the nearest number above the group that is named as replica counts are, or nil.
+// countName matches what operators call a number of pods, as in replicaCount, numberOfInstances, minRunners and clusterSize.
+var countName = sync.OnceValue(func() *regexp.Regexp {
+	const pod = `(replica|instance|member|node|server|broker|worker|runner|executor|pod)`
+	return regexp.MustCompile(`(?i)^(count|(cluster)?size|(num|numberOf|min|desired|initial)?` + pod + `(s|s?Count))$`)
+})
+
+// count returns the nearest number above the group that is named as replica counts are, or nil. Of several in one mapping,
+// replicas wins, and then the first.
 func (g *guessedGroup) count(object *manifest.Object) manifest.Path {
 	for depth := len(g.path); depth > len(g.list); depth-- {
-		for _, key := range []string{"replicas", "replicaCount", "count", "instances", "size", "members", "nodes"} {
-			path := g.path[:depth].Field(key)
-			if node := object.Lookup(path...); node != nil && node.Tag == yaml.NodeTagInt {
-				return path
+		var found manifest.Path
+		for key, value := range yamlfile.Fields(object.Lookup(g.path[:depth]...)) {
+			isCount := value.Tag == yaml.NodeTagInt && countName().MatchString(key.Value)
+			if isCount && (found == nil || key.Value == "replicas") {
+				found = g.path[:depth].Field(key.Value)
 			}
+		}
+		if found != nil {
+			return found
 		}
 	}
 	return nil

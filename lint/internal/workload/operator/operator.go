@@ -198,7 +198,7 @@ func (s *scope) evaluate(pods podmap.Pods) *Group {
 	if g.Like == "DaemonSet" {
 		pods.Replicas, pods.MaxReplicas = "", ""
 	}
-	g.Replicas, g.MaxReplicas = s.count("replicas", pods.Replicas), s.count("max-replicas", pods.MaxReplicas)
+	g.Replicas, g.MaxReplicas = s.count("replicas", pods.Replicas), asNumber(s.wanted("max-replicas", pods.MaxReplicas))
 	if pods.Ordered != "" {
 		g.Ordered = new(s.value(pods.Ordered).isTrue())
 	}
@@ -227,14 +227,17 @@ func (v *Value) orFrom(origin Origin) *Value {
 	return &attributed
 }
 
-// count evaluates a number of pods. It may be in a string, as it is in an annotation.
+// count evaluates a number without which the group cannot be placed.
 func (s *scope) count(key, text string) *Value {
 	v := s.needed(key, text)
-	if _, err := strconv.Atoi(v.Text()); err == nil {
-		return scalar(yaml.NodeTagInt, v.Text(), v.Origin)
+	s.refusePlaceholder(v)
+	return asNumber(v)
+}
+
+// asNumber turns a string of digits, as an annotation holds, into a number. It returns any other value as it is.
+func asNumber(v *Value) *Value {
+	if _, err := strconv.Atoi(v.Text()); err != nil {
+		return v
 	}
-	if key != "max-replicas" { // without its maximum, a group can still be placed
-		s.refusePlaceholder(v)
-	}
-	return v
+	return scalar(yaml.NodeTagInt, v.Text(), v.Origin)
 }

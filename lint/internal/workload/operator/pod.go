@@ -34,10 +34,7 @@ func (s *scope) pod(pods podmap.Pods) *Value {
 	if s.group.Partial {
 		pod = withMainContainer(pod, s.text(pods.Container))
 	}
-	resources, unmatched := s.required("resources", pods.Resources)
-	if unmatched != nil {
-		s.group.Unmatched = append(s.group.Unmatched, *unmatched)
-	}
+	resources := s.wanted("resources", pods.Resources)
 	pod = changeMain(pod, func(main *Value) *Value { return lay(main, resources, replaceLists, "resources") })
 	for _, key := range slices.Sorted(maps.Keys(s.group.Selector)) {
 		value := strings.ReplaceAll(s.group.Selector[key], "*", "x")

@@ -107,6 +107,15 @@ func (s *scope) needed(key, text string) *Value {
 	return v
 }
 
+// wanted is required for a key without which the group can still be placed, though not checked in full.
+func (s *scope) wanted(key, text string) *Value {
+	v, problem := s.required(key, text)
+	if problem != nil {
+		s.group.Unmatched = append(s.group.Unmatched, *problem)
+	}
+	return v
+}
+
 // run evaluates CEL. The result is attributed to the first field that the expression mentions and the object states.
 func (s *scope) run(e *expression, text string) *Value {
 	var origin Origin
