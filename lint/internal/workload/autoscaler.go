@@ -39,15 +39,16 @@ func (b *builder) attachAutoscalers() {
 		if !ok {
 			continue
 		}
-		// A ScaledObject that is paused with no count leaves its workload as it is.
-		paused := e.text("metadata", "annotations", "autoscaling.keda.sh/paused") == "true" && r.leastPath[0] == "spec" && e.value == nil
-		if e.refused || paused {
+		// A ScaledObject that is paused with no count in paused-replicas leaves its workload as it is.
+		byKEDA, hasPausedCount := e.Kind == "ScaledObject", r.leastPath[0] == "metadata"
+		paused := byKEDA && e.text("metadata", "annotations", "autoscaling.keda.sh/paused") == "true"
+		if e.refused || paused && !hasPausedCount {
 			continue
 		}
 		kind := cmp.Or(e.text("spec", "scaleTargetRef", "kind"), "Deployment")
 		for _, d := range targets[objectKey{e.namespace, kind, e.text("spec", "scaleTargetRef", "name")}] {
 			// A HorizontalPodAutoscaler leaves alone a workload that has been scaled to 0.
-			if e.value == nil || d.Replicas > 0 || r.least == 0 {
+			if byKEDA || d.Replicas > 0 || r.least == 0 {
 				b.autoscale(d, r)
 			}
 		}

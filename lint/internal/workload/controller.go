@@ -59,8 +59,8 @@ func (b *builder) dropRepeats() {
 		if d.Phase == Release && e.Name != "" && last[e.key()].Object != e.Object {
 			d.leaveUnplaced("a later object of the same name replaces it")
 		}
-		if kind := e.text("metadata", "ownerReferences", "0",
-			"kind"); last[objectKey{e.namespace, kind, e.text("metadata", "ownerReferences", "0", "name")}] != nil {
+		kind, name := e.text("metadata", "ownerReferences", "0", "kind"), e.text("metadata", "ownerReferences", "0", "name")
+		if last[objectKey{e.namespace, kind, name}] != nil {
 			d.leaveUnplaced("its " + kind + " stands for it")
 		}
 	}

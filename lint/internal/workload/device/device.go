@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	corev1 "k8s.io/api/core/v1"
@@ -206,7 +207,8 @@ func (inv *Inventory) allocate(
 	case errors.Is(err, structured.ErrFailedAllocationOnNode), err == nil && len(results) == 0:
 		return nil, nil
 	case err != nil:
-		return nil, err
+		// The allocator starts with the name of the claim, and this copy has none.
+		return nil, errors.New(strings.TrimLeft(strings.TrimPrefix(err.Error(), "claim "), ":, "))
 	}
 	return results[0].Devices.Results, nil
 }
