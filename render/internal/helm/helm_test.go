@@ -461,6 +461,13 @@ data:
 `)
 	given := func(values string) files { return shop.with(files{"prod.yaml": values}) }
 	const unread = ` changes nothing: chart "shop" does not read it`
+	withLogs := func(block string) files {
+		return given("logs: {levl: debug}").with(files{
+			"shop/values.yaml":         "web: {}\nworker: {}\nlogs: {level: info}",
+			"shop/templates/NOTES.txt": "{{ " + block + " }}{{ end }}",
+		})
+	}
+	const misspeltLevel = "a\nunused-value prod.yaml:1:8: logs.levl" + unread + "; did you mean logs.level?"
 	play(t, []scenario{
 		{name: "misspelt", files: given("web:\n  toleratoins: [{key: a}]"),
 			want: "a\nunused-value prod.yaml:2:3: web.toleratoins" + unread + "; did you mean web.tolerations?"},
@@ -491,6 +498,12 @@ data:
 		{name: "passed through", files: given("pod: {nodeSelector: {a: b}}"), want: "a"},
 		{name: "the same as the template's default", files: given("web: {priorityClassName: low}"), want: "a"},
 		{name: "of a component that is off", files: given("worker: {tolerations: [{key: a}], nodeSelectr: {a: b}}"), want: "a"},
+		{name: "a misspelt switch", files: given("worker: {enable: true}"),
+			want: "a\nunused-value prod.yaml:1:10: worker.enable" + unread + "; did you mean worker.enabled?"},
+		{name: "misspelt below a key that is only tested", files: withLogs("if .Values.logs }}{{ .Values.logs.level"), want: misspeltLevel},
+		{name: "misspelt in a with", files: withLogs("with .Values.logs }}{{ if .level }}{{ .level }}{{ end"), want: misspeltLevel},
+		{name: "in a with that may print it", want: "a",
+			files: withLogs("with .Values.logs }}{{ if .level }}{{ .level }}{{ else }}{{ toYaml . }}{{ end")},
 		{name: "empty", files: given("tolerations: []"), want: "a"},
 		{name: "not about scheduling", files: given("colour: red"), want: "a"},
 		{name: "of an absent dependency", files: given("db: {replicas: 3}").with(files{"shop/Chart.yaml": chartFile("shop",

@@ -1,8 +1,10 @@
 package values
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"sigs.k8s.io/kustomize/kyaml/yaml"
@@ -15,7 +17,8 @@ import (
 type vocabulary struct {
 	// names has each word that a template could read a key by: the name in .name, and in "name".
 	names map[string]bool
-	// whole has the keys that a template names in full with nothing after them, and so may print or pass on with all below.
+	// whole has the keys that a template may print or pass on with all below. It names them in full with nothing after them,
+	// and does more than test them.
 	whole map[string]bool
 	// children has the names of the known keys below each key.
 	children map[string][]string
@@ -49,7 +52,7 @@ func (v *vocabulary) add(c *Chart, prefix []string) {
 				v.names[text[i+1:i+1+length]] = true
 			}
 		}
-		for _, match := range namedKey().FindAllStringSubmatch(text, -1) {
+		for _, match := range namedKey().FindAllStringSubmatch(withoutTests(text), -1) {
 			v.whole[keyName(slices.Concat(prefix, strings.Split(match[1], ".")))] = true
 		}
 	}
@@ -60,6 +63,51 @@ func (v *vocabulary) add(c *Chart, prefix []string) {
 			v.add(sub, slices.Concat(prefix, []string{sub.Name}))
 		}
 	}
+}
+
+// The patterns of withoutTests.
+var (
+	// plainTest matches an action that gives no name to the value that it tests, other than the dot of a with.
+	plainTest  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(if|else if|with)(\s+(and|or|not|\$?\.[\w.]+))+$`) })
+	opensBlock = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(if|with|range|define|block)\b`) })
+	bareDot    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(^|[\s(=|])\.($|[\s)|])`) })
+)
+
+// withoutTests returns the actions of a template that name a value, less each if and with that only tests it. A with does
+// more than that if its block uses the dot itself, as toYaml . does.
+func withoutTests(text string) string {
+	var actions, kept []string
+	for _, after := range strings.Split(text, "{{")[1:] {
+		action, _, _ := strings.Cut(after, "}}")
+		actions = append(actions, strings.Trim(action, "- \t\r\n"))
+	}
+	for i, a := range actions {
+		if !strings.Contains(a, ".Values.") {
+			continue
+		}
+		if !plainTest().MatchString(a) || strings.HasPrefix(a, "with") && usesDot(actions[i+1:]) {
+			kept = append(kept, a)
+		}
+	}
+	return strings.Join(kept, "\n")
+}
+
+// usesDot reports whether any action uses the dot itself, up to the end of the block that the actions start in.
+func usesDot(actions []string) bool {
+	depth := 0
+	for _, a := range actions {
+		switch {
+		case bareDot().MatchString(a):
+			return true
+		case opensBlock().MatchString(a):
+			depth++
+		case a == "end" && depth == 0:
+			return false
+		case a == "end":
+			depth--
+		}
+	}
+	return true
 }
 
 // neverReads reports whether no template can read a key: none has its name, and none takes a parent of it as a whole.

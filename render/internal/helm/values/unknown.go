@@ -78,7 +78,12 @@ func (s *Stack) UnknownKeys(sharedGlobals bool) []UnknownKey {
 					continue
 				}
 				listed := slices.ContainsFunc(unknown, func(other UnknownKey) bool { return slices.Equal(other.Key, path) })
-				if place, ok := s.Locate(path); ok && !listed && !s.switchedOff(values, path) && !isAliased(value, uses) {
+				// A component whose switch is misspelt is off for that very reason.
+				within := path
+				if sibling, misspelt := words().meantSibling(path); misspelt && isSwitch(sibling[len(sibling)-1]) && len(key) > 0 {
+					within = key
+				}
+				if place, ok := s.Locate(path); ok && !listed && !s.switchedOff(values, within) && !isAliased(value, uses) {
 					unknown = append(unknown, UnknownKey{path, place, meant})
 				}
 			}
@@ -157,13 +162,18 @@ func (s *Stack) switchedOff(values table, key []string) bool {
 	}
 	for n := range key {
 		component, _ := tableAt(values, key[:n]...)
-		for _, flag := range []string{"enabled", "enable", "create", "install", "deploy"} {
-			if component[flag] == false {
+		for name, value := range component {
+			if isSwitch(name) && value == false {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// isSwitch reports whether a key has a name by which charts turn a component on and off.
+func isSwitch(name string) bool {
+	return slices.Contains([]string{"enabled", "enable", "create", "install", "deploy"}, name)
 }
 
 // meant returns the key that an unknown key was probably meant to be: one that the chart knows and that sets the same thing.
