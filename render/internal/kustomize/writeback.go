@@ -26,7 +26,8 @@ func (t *tracer) Source() writeback.Source { return t.overlay }
 func (o overlay) IsChart() bool { return false }
 
 // Express edits the file that sets a field, if that is the overlay's own or every unit that reads it has the finding.
-// Otherwise the file is a base, which other overlays share, and the overlay gets a patch instead.
+// Otherwise the file is a base, which other overlays share. The field then goes into the overlay's patch for the object,
+// or failing that into a new patch.
 func (o overlay) Express(_ context.Context, request writeback.Request) writeback.Result {
 	var edits []manifest.Edit
 	var patches []*yaml.Node
@@ -42,6 +43,11 @@ func (o overlay) Express(_ context.Context, request writeback.Request) writeback
 		elsewhere := slices.ContainsFunc(direct, func(e manifest.Edit) bool { return !o.owns(e.File) && !request.Scope.Common[e.File] })
 		if ok && !elsewhere && request.Scope.Allows(direct) {
 			edits = append(edits, direct...)
+			continue
+		}
+		extended, ok := writeback.Edits(ownPatches{writeback.TracerOf(object).(*tracer)}, object.Node(), wanted.Node())
+		if ok && request.Scope.Allows(extended) {
+			edits = append(edits, extended...)
 			continue
 		}
 		patch, ok := o.patchFor(object, wanted)
@@ -62,6 +68,30 @@ func (o overlay) Express(_ context.Context, request writeback.Request) writeback
 func (o overlay) owns(file string) bool {
 	dir := o.tree.Rel(o.Dir)
 	return dir == "." && !strings.HasPrefix(file, "../") || strings.HasPrefix(file, path.Clean(dir)+"/")
+}
+
+// ownPatches is a tracer that edits only the overlay's own strategic merge patches. It passes over one with a target, which
+// may select other objects too.
+type ownPatches struct{ *tracer }
+
+// Edit sets a field in the last of those patches that can have it.
+func (t ownPatches) Edit(path manifest.Path, value any) ([]manifest.Edit, bool) {
+	h := t.history()
+	node, err := yamlfile.NodeOf(value)
+	inLast, ok := extend(path, t.built.Node(), h.last())
+	if err != nil || !ok || slices.ContainsFunc(path, yamlfile.IsInText) {
+		return nil, false
+	}
+	for i, step := range slices.Backward(h.steps) {
+		patch, isMerge := step.(mergePatch)
+		if !isMerge || patch.target != nil || !t.overlay.owns(patch.at.span().File) {
+			continue
+		}
+		if edits, ok := t.editAt(i, inLast, node, yamlfile.With(h.last(), inLast, node)); ok {
+			return edits, true
+		}
+	}
+	return nil, false
 }
 
 // A patchOperation is one step of a JSON patch.
