@@ -156,6 +156,9 @@ func itemAt(items []*yaml.Node, i int) *yaml.Node {
 }
 
 func (c *comparison) compareScalars(path string, before, after *yaml.Node, hide bool) {
+	for _, text := range []*string{textOf(before), textOf(after)} {
+		hide = hide || text != nil && c.secrets.hidesWhole(path, *text)
+	}
 	if !hide && c.compareAsYAML(path, before, after) {
 		return
 	}

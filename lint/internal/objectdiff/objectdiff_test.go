@@ -29,7 +29,9 @@ func describe(t *testing.T, before, after, others string) string {
 }
 
 func TestFields(t *testing.T) {
-	const secret = "{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: aHVudGVyMjI=}}" // hunter22
+	// aHVudGVyMjI= is hunter22.
+	const secret = `{apiVersion: v1, kind: Secret, metadata: {name: s}, data: {a: aHVudGVyMjI=},
+		stringData: {file: "user=bob\nkey=def\n", dsn: "me/s3cr3t@db.example"}}`
 	for _, test := range []struct{ name, before, after, want string }{
 		{"a scalar", "a: {b: 1}", "a: {b: 2}", "a.b -1 +2"},
 		{"the order of keys", "a: {b: 1, c: 2}", "a: {c: 2, b: 1}", ""},
@@ -55,6 +57,10 @@ func TestFields(t *testing.T) {
 		{"a flag", "args: [--token=a]", "args: [--token=b]", "args[0] ---token=(hidden) +--token=(hidden)"},
 		{"the argument after a flag", "args: [--password, a]", "args: [--password, b]", "args[1] -(hidden) +(hidden)"},
 		{"a URL", "u: a", "u: postgres://me:pw@db/x", "u -a +postgres://me:(hidden)@db/x"},
+		{"a Secret's file elsewhere", `t: "user=bob\nkey=abc\n"`, `t: "user=bob\nkey=def\n"`, "t -(hidden) +(hidden)"},
+		{"a chart's value that goes into a Secret", "values: {pw: old}", "values: {pw: s3cr3t}", "values.pw -(hidden) +(hidden)"},
+		{"the same text outside values", "host: a", "host: db.example", "host -a +db.example"},
+		{"a short name", "env: [{name: DB_PASS, value: a}]", "env: [{name: DB_PASS, value: b}]", "env[DB_PASS].value -(hidden) +(hidden)"},
 		{"the name of a Secret", "secretName: a", "secretName: b", "secretName -a +b"},
 	} {
 		t.Run(test.name, func(t *testing.T) {

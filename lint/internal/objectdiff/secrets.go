@@ -21,7 +21,10 @@ const hidden = "(hidden)"
 const shortestSecret = 6
 
 // Secrets has the values of some Secrets, so that they are hidden wherever else they appear, such as in a chart's values.
-type Secrets struct{ replacer *strings.Replacer }
+type Secrets struct {
+	values   []string
+	replacer *strings.Replacer
+}
 
 // SecretsOf collects the values of the Secrets among some objects, both as they are written and decoded.
 func SecretsOf(objects []*manifest.Object) *Secrets {
@@ -40,17 +43,33 @@ func SecretsOf(objects []*manifest.Object) *Secrets {
 	}
 	// The longest goes first, so that a value which holds another is hidden whole.
 	slices.SortFunc(values, func(a, b string) int { return cmp.Or(len(b)-len(a), strings.Compare(a, b)) })
+	s := &Secrets{}
 	var pairs []string
 	for _, value := range slices.Compact(values) {
 		if trimmed := strings.TrimSpace(value); len(trimmed) >= shortestSecret {
+			s.values = append(s.values, trimmed)
 			pairs = append(pairs, trimmed, hidden)
 		}
 	}
-	return &Secrets{strings.NewReplacer(pairs...)}
+	s.replacer = strings.NewReplacer(pairs...)
+	return s
+}
+
+// hidesWhole reports whether no part of the text at a path may be shown, because redact would not recognise that part.
+func (s *Secrets) hidesWhole(path, text string) bool {
+	text = strings.TrimSpace(text)
+	isChartValue := strings.Contains(strings.ToLower(path), "values") || strings.Contains(path, "helm.parameters")
+	return len(text) >= shortestSecret && slices.ContainsFunc(s.values, func(value string) bool {
+		// A file would be compared line by line, or key by key.
+		holdsFile := (strings.Contains(value, "\n") || strings.HasPrefix(value, "{")) && strings.Contains(text, value)
+		// A chart may build a Secret from its values, as it builds a connection string from a password.
+		return holdsFile || isChartValue && strings.Contains(value, text)
+	})
 }
 
 // secretWord matches the end of a name under which people keep a secret value. secretName and tokenFile name no value.
-const secretWord = `(?:password|passwd|passphrase|secret|token|credentials?|(?:api|access|secret|private|encryption|license)[-_.]?key)`
+const secretWord = `(?:password|passwd|passphrase|_pass|_pwd|secret|token|credentials?|` +
+	`(?:api|access|secret|private|encryption|license)[-_.]?key(?:_base)?)`
 
 var (
 	secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)` + secretWord + `$`) })
@@ -71,9 +90,9 @@ func holdsSecret(parent *yaml.Node, key string) bool {
 	switch {
 	case value == nil:
 		return false
-	case key == "data" || key == "stringData":
+	case key == "data":
 		return yamlfile.String(parent, "kind") == "Secret"
-	case key == "kubectl.kubernetes.io/last-applied-configuration", strings.Contains(value.Value, "PRIVATE KEY-----"):
+	case key == "stringData", key == "kubectl.kubernetes.io/last-applied-configuration", strings.Contains(value.Value, "PRIVATE KEY-----"):
 		return true
 	case key == "value": // of an environment variable, or of a parameter of an Application
 		key = nameOf(parent)
