@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
@@ -108,10 +110,13 @@ func Diff(ctx context.Context, units []*manifest.Unit, opts Options) (*DiffRepor
 			continue
 		}
 		content, _ := json.Marshal(d) // it holds only strings and numbers
-		if _, seen := positions[string(content)]; !seen {
-			positions[string(content)], report.Diffs = len(report.Diffs), append(report.Diffs, d)
+		position, seen := positions[string(content)]
+		if !seen {
+			position = len(report.Diffs)
+			positions[string(content)] = position
+			report.Diffs = append(report.Diffs, d)
 		}
-		pairs[i].nameIn(&report.Diffs[positions[string(content)]])
+		pairs[i].nameIn(&report.Diffs[position])
 	}
 	return report, nil
 }
@@ -146,6 +151,7 @@ func (j *job) emptied() *job {
 	return &empty
 }
 
+// nameIn adds the pair to the environments or the units of a difference.
 func (pair jobPair) nameIn(d *Difference) {
 	if j := pair.now; j.together && j.target != "" {
 		d.Environments = sortedSet(append(d.Environments, j.target))
@@ -174,9 +180,38 @@ func (j *job) objectsByID() (map[objectID]*manifest.Object, []objectID) {
 	return objects, ids
 }
 
+// hashSuffix matches what kustomize adds to the name of a ConfigMap or a Secret that it generates. Its alphabet has no vowels.
+var hashSuffix = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`-[245-9bcdfghkmt]{10}$`) })
+
+// withoutHash returns the ID that a generated object keeps when its content, and so its name, changes.
+func (id objectID) withoutHash() objectID {
+	if id.group == "" && (id.Kind == "ConfigMap" || id.Kind == "Secret") {
+		id.Name = hashSuffix().ReplaceAllString(id.Name, "-")
+	}
+	return id
+}
+
+// followHashes files each generated object of the earlier revision that is gone under the ID of the one that replaces it,
+// so that the two are compared field by field.
+func followHashes(before, now map[objectID]*manifest.Object, earlierIDs, ids []objectID) {
+	added := map[objectID]objectID{}
+	for _, id := range ids {
+		if before[id] == nil {
+			added[id.withoutHash()] = id
+		}
+	}
+	for i, id := range earlierIDs {
+		if successor, found := added[id.withoutHash()]; found && now[id] == nil {
+			before[successor], earlierIDs[i] = before[id], successor
+			delete(added, id.withoutHash())
+		}
+	}
+}
+
 func (pair jobPair) difference(ctx context.Context) (Difference, error) {
 	before, earlierIDs := pair.before.objectsByID()
 	now, ids := pair.now.objectsByID()
+	followHashes(before, now, earlierIDs, ids)
 	secrets := objectdiff.SecretsOf(slices.Concat(pair.before.input.Objects, pair.now.input.Objects))
 	var d Difference
 	for _, id := range earlierIDs {
@@ -220,8 +255,14 @@ func fieldDiffs(before, now *manifest.Object, secrets *objectdiff.Secrets) []Fie
 
 // compareObjectDiffs puts first the removals that lose data, and then goes by namespace, kind and name.
 func compareObjectDiffs(a, b ObjectDiff) int {
-	return cmp.Or(cmp.Compare(min(len(b.Loses), 1), min(len(a.Loses), 1)), cmp.Compare(a.Object.Namespace, b.Object.Namespace),
-		cmp.Compare(a.Object.Kind, b.Object.Kind), cmp.Compare(a.Object.Name, b.Object.Name))
+	switch {
+	case a.Loses != "" && b.Loses == "":
+		return -1
+	case a.Loses == "" && b.Loses != "":
+		return 1
+	}
+	return cmp.Or(cmp.Compare(a.Object.Namespace, b.Object.Namespace), cmp.Compare(a.Object.Kind, b.Object.Kind),
+		cmp.Compare(a.Object.Name, b.Object.Name))
 }
 
 // lostWith says what Kubernetes deletes together with an object, if that is more than the object.

@@ -7,13 +7,16 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/api/equality"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/checker"
 	"github.com/speclint/speclint/lint/internal/cluster"
 	"github.com/speclint/speclint/lint/internal/scenario"
+	"github.com/speclint/speclint/lint/internal/validate"
 	"github.com/speclint/speclint/lint/internal/workload"
+	"github.com/speclint/speclint/lint/internal/workload/schema"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -39,15 +42,31 @@ func restarted(before, now *checker.Result, changed map[*manifest.Object]*manife
 	return objects
 }
 
-// templateDiffers compares the pod templates as they are written or, for an operator's pods, as the operator would make them.
+// templateDiffers compares the pod templates as the API server stores them or, for an operator's pods,
+// as the operator would make them.
 func templateDiffers(before, now *workload.Workload) bool {
 	if path := (manifest.Path{"spec", "template"}); yamlfile.HasPrefix(now.SpecPath, path) {
+		was, wasRead := storedTemplate(before.Object.Lookup(path...))
+		is, isRead := storedTemplate(now.Object.Lookup(path...))
+		if wasRead && isRead && now.Object.APIVersion == "apps/v1" {
+			return !equality.Semantic.DeepEqual(was, is)
+		}
 		return !yamlfile.Equal(before.Object.Lookup(path...), now.Object.Lookup(path...))
 	}
 	if before.Pod == nil || now.Pod == nil {
 		return false
 	}
 	return !maps.Equal(before.Pod.Labels, now.Pod.Labels) || !equality.Semantic.DeepEqual(before.Pod.Spec, now.Pod.Spec)
+}
+
+// storedTemplate returns a pod template with its defaults, so that spelling one out, or writing 1000m as 1, is no change.
+// It reports false if some field could not be read.
+func storedTemplate(written *yaml.Node) (corev1.PodTemplateSpec, bool) {
+	var stored corev1.PodTemplate
+	mismatches := schema.Decode(written, &stored.Template)
+	validate.Default(&stored)
+	isLost := func(m schema.Mismatch) bool { return m.Kind != schema.PlaceholderInText }
+	return stored.Template, !slices.ContainsFunc(mismatches, isLost)
 }
 
 // requestDiffs returns the change in what the long-running pods request: those of DaemonSets on one node, or else all others.
