@@ -140,7 +140,7 @@ func checkerWanted(engine *policy.Engine) (admits, simulates bool) {
 
 func (r *result) policyInput(w checker.Input, run *checker.Result) policy.Input {
 	input := policy.Input{Objects: w.Objects, Namespace: w.DefaultNamespace(), Cluster: w.Cluster, Incomplete: r.incomplete()}
-	input.Previous, input.Definitions = r.updates, r.definitions
+	input.Previous, input.Definitions, input.Units = r.updates, r.definitions, r.unitOf
 	if run != nil {
 		input.Cluster, input.Outcomes = run.Cluster, run.Outcomes
 	}

@@ -88,6 +88,10 @@ func (l *linter) recheck(
 			in.Previous[object] = r.updates[r.originalOf(object)]
 		}
 	}
+	in.Units = map[*manifest.Object]*manifest.Unit{}
+	for _, object := range objects {
+		in.Units[object] = r.unitOf[r.originalOf(object)]
+	}
 	faults, err := l.engine.Check(ctx, in)
 	refused, _ := l.checkCustomResources(ctx, r, input, objects)
 	return append(refused, faults...), err

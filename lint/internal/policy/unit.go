@@ -25,6 +25,8 @@ type Input struct {
 	Combined []*manifest.Object
 	// Namespace gives the namespace of an object that states none. Nil, or an empty answer, is "default".
 	Namespace func(*manifest.Object) string
+	// Units has the unit that each object comes from, where that is known.
+	Units map[*manifest.Object]*manifest.Unit
 	// Cluster is nil, or assumed, when there is no inventory.
 	Cluster  *cluster.Cluster
 	Outcomes []scenario.Outcome

@@ -87,7 +87,8 @@ func (p *admissionPolicy) judge(u *unit, r *request) []judgement {
 	return all
 }
 
-// doubting returns the outcome of a policy that may not apply at all.
+// doubting returns the outcome of a policy for which it depends on doubt whether it applies at all. That matters only if
+// the policy would deny the request. An empty doubt changes nothing.
 func (o Outcome) doubting(doubt string) Outcome {
 	if len(o.Denials) > 0 {
 		o.Doubt = cmp.Or(doubt, o.Doubt)

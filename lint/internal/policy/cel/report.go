@@ -72,7 +72,7 @@ func (u *unit) faultsOf(j judgement, r *request, policies *set) []fault.Fault {
 		return []fault.Fault{j.notRunFault(fmt.Sprintf("the %s is not run: %s", title, j.notRun))}
 	case j.outcome.Doubt != "":
 		f := j.notRunFault(fmt.Sprintf("the %s is not run to an outcome, which depends on %s", title, j.outcome.Doubt))
-		f.Details = []string{fmt.Sprintf("the first object that this is so for is %s/%s", object.Kind, object.Name)}
+		f.Details = []string{fmt.Sprintf("the first such object is %s/%s", object.Kind, object.Name)}
 		if len(j.outcome.Denials) > 0 {
 			f.Details[0] += ", of which it may say: " + j.outcome.Denials[0].Message
 		}

@@ -40,11 +40,18 @@ type request struct {
 func (u *unit) requestsOf(s *policy.Subject) []*request {
 	own := &request{subject: s, kind: schema.FromAPIVersionAndKind(s.APIVersion, s.Kind), name: s.Name, operation: admission.Create}
 	own.resource, own.namespace = u.resourceOf(s.Object, s.InstalledIn)
-	own.object = sync.OnceValue(func() map[string]any { return u.admitted(s.Object, own.namespace) })
+	deployed := func(object *manifest.Object) func() map[string]any {
+		return sync.OnceValue(func() map[string]any {
+			content := u.admitted(object, own.namespace)
+			addToolMetadata(content, object, u.Units[s.Object])
+			return content
+		})
+	}
+	own.object = deployed(s.Object)
 	own.oldObject = func() map[string]any { return nil }
 	if previous := u.Previous[s.Object]; previous != nil {
 		own.operation = admission.Update
-		own.oldObject = sync.OnceValue(func() map[string]any { return u.admitted(previous, own.namespace) })
+		own.oldObject = deployed(previous)
 	}
 	template := s.Type().TemplatePath()
 	if template == nil || s.Lookup(template.Field("spec")...) == nil {

@@ -243,3 +243,34 @@ func TestConftestFindingPointsAtTheValueThatItNames(t *testing.T) {
 		expect(t, e, policy.Input{Objects: objects(t, shop)}, "error conftest/main/deny web"+want+": "+message)
 	}
 }
+
+func TestAdmissionPolicySeesWhatTheToolAdds(t *testing.T) {
+	const denied = "error admission-denied web"
+	hasLabel := func(key string) string {
+		return "has(object.metadata.labels) && '" + key + "' in object.metadata.labels"
+	}
+	for _, test := range []struct {
+		name       string
+		unit       manifest.Unit
+		expression string
+		want       string
+	}{
+		{"a Flux Kustomization", manifest.Unit{Tool: manifest.Flux}, hasLabel("kustomize.toolkit.fluxcd.io/name"), ""},
+		{"a HelmRelease", manifest.Unit{Tool: manifest.Flux, Kind: manifest.Chart}, hasLabel("helm.toolkit.fluxcd.io/name"), ""},
+		{"Helm", manifest.Unit{Tool: manifest.Helmfile, Kind: manifest.Chart},
+			"object.metadata.labels['app.kubernetes.io/managed-by'] == 'Helm'", ""},
+		{"Argo CD", manifest.Unit{Tool: manifest.ArgoCD}, "'argocd.argoproj.io/tracking-id' in object.metadata.annotations", ""},
+		{"Argo CD only renders with Helm", manifest.Unit{Tool: manifest.ArgoCD, Kind: manifest.Chart},
+			hasLabel("app.kubernetes.io/managed-by"), denied},
+		{"another label", manifest.Unit{Tool: manifest.Flux}, hasLabel("team"), denied},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			objects, err := manifest.Parse("web.yaml", []byte("{apiVersion: apps/v1, kind: Deployment, metadata: {name: web}}"))
+			if err != nil {
+				t.Fatal(err)
+			}
+			in := policy.Input{Objects: objects, Units: map[*manifest.Object]*manifest.Unit{objects[0]: &test.unit}}
+			expectStart(t, withPolicy(t, admissionPolicy(onDeployments+validation(test.expression), "")), in, test.want)
+		})
+	}
+}
