@@ -15,6 +15,7 @@ import (
 	"syscall"
 	"time"
 
+	_ "github.com/speclint/speclint/cmd/speclint/internal/gctuning" // for its effect on the garbage collector
 	"github.com/speclint/speclint/cmd/speclint/internal/term"
 	"github.com/speclint/speclint/lint"
 )
@@ -41,7 +42,6 @@ type process struct {
 }
 
 func main() {
-	tuneGC()
 	dir, err := os.Getwd()
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "speclint:", err)
