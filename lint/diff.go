@@ -93,9 +93,15 @@ func Diff(ctx context.Context, units []*manifest.Unit, opts Options) (*DiffRepor
 	if err != nil {
 		return nil, err
 	}
+	// A Secret of one environment may be made from the values of an Application that is in no environment, or in another.
+	var all []*manifest.Object
+	for _, pair := range pairs {
+		all = append(append(all, pair.before.input.Objects...), pair.now.input.Objects...)
+	}
+	secrets := objectdiff.SecretsOf(all)
 	differences, err := inParallel(ctx, pairs, opts.Progress, func(ctx context.Context, pair jobPair) (d Difference, err error) {
 		err = guarded(func() error {
-			d, err = pair.difference(ctx)
+			d, err = pair.difference(ctx, secrets)
 			return err
 		})
 		return d, err
@@ -208,11 +214,10 @@ func followHashes(before, now map[objectID]*manifest.Object, earlierIDs, ids []o
 	}
 }
 
-func (pair jobPair) difference(ctx context.Context) (Difference, error) {
+func (pair jobPair) difference(ctx context.Context, secrets *objectdiff.Secrets) (Difference, error) {
 	before, earlierIDs := pair.before.objectsByID()
 	now, ids := pair.now.objectsByID()
 	followHashes(before, now, earlierIDs, ids)
-	secrets := objectdiff.SecretsOf(slices.Concat(pair.before.input.Objects, pair.now.input.Objects))
 	var d Difference
 	for _, id := range earlierIDs {
 		if now[id] == nil {
