@@ -128,15 +128,34 @@ func TestHookOrder(t *testing.T) {
 			}
 		})
 	}
-	t.Run("an upgrade hook that needs a new object", func(t *testing.T) {
-		opts := opts
-		earlier := unit(t, "a", manifest.Chart, manifest.Helmfile, web)
-		opts.Since = &lint.Change{Targets: []lint.Target{{Name: "prod", Units: []*manifest.Unit{earlier}}}}
-		got := releaseFindings(t, opts, unit(t, "a", manifest.Chart, manifest.Helmfile, job("helm.sh/hook: pre-upgrade"), secret("")))
-		if !strings.HasPrefix(got, "error Job/migrate: it is applied as a pre-upgrade hook") {
-			t.Errorf("got %q", got)
-		}
-	})
+	const upgrade, both = "helm.sh/hook: pre-upgrade", "helm.sh/hook: 'pre-install,pre-upgrade'"
+	external := annotated("external-secrets.io/v1", "ExternalSecret", "token", "", "")
+	for _, test := range []struct {
+		name        string
+		before, now []string
+		want        string
+	}{
+		{"an upgrade hook that needs a new object", []string{web}, []string{web, job(upgrade), secret("")},
+			"error Job/migrate: it is applied as a pre-upgrade hook"},
+		{"a hook of both events", []string{web}, []string{web, job(both), secret("")},
+			"error Job/migrate: it is applied as a pre-upgrade hook"},
+		{"an install hook, which an upgrade does not run", []string{web}, []string{web, job(pre), secret("")},
+			"warning Job/migrate: it is applied as a pre-install hook"},
+		{"an install hook of a new release", []string{web}, []string{job(pre), secret("")},
+			"error Job/migrate: it is applied as a pre-install hook"},
+		{"a Secret that was made in another way", []string{web, secret("")}, []string{web, job(both), external},
+			"warning Job/migrate: it is applied as a pre-install hook"},
+	} {
+		t.Run(test.name, func(t *testing.T) {
+			opts := opts
+			earlier := unit(t, "a", manifest.Chart, manifest.Helmfile, test.before...)
+			opts.Since = &lint.Change{Targets: []lint.Target{{Name: "prod", Units: []*manifest.Unit{earlier}}}}
+			got := releaseFindings(t, opts, unit(t, "a", manifest.Chart, manifest.Helmfile, test.now...))
+			if !strings.HasPrefix(got, test.want) || strings.Contains(got, "\n") {
+				t.Errorf("got %q, want %q", got, test.want)
+			}
+		})
+	}
 }
 
 func TestReleaseSizeMattersOnlyToHelm(t *testing.T) {

@@ -19,7 +19,9 @@ func Misordered(in Input) []fault.Fault {
 				return inCRDsDirectory(object, unit) && unit.Tool != manifest.ArgoCD
 			})...)
 		}
-		faults = append(faults, r.check()...)
+		for _, m := range r.check() {
+			faults = append(faults, m.fault())
+		}
 	}
 	return faults
 }
@@ -55,34 +57,46 @@ func (r ordering) has(keys ...string) bool {
 	})
 }
 
-func (r ordering) check() []fault.Fault {
+func (r ordering) check() []misorder {
 	switch {
 	case !r.has(helmHook, argoHook, argoWave):
 		return nil
 	case r.unit.Tool == manifest.ArgoCD, r.unit.Tool == "" && r.has(argoHook, argoWave):
-		return r.checkSchedule(argoSchedule{}, false)
+		return r.checkSchedule(argoSchedule{}, true)
 	case r.unit.Kind != manifest.Chart:
 		return nil
 	}
 	waits := r.unit.Tool == manifest.Flux
-	faults := r.checkSchedule(helmSchedule{event: "install", waits: waits}, false)
-	if r.Earlier == nil {
-		return faults
+	install, upgrade := helmSchedule{event: "install", waits: waits}, helmSchedule{event: "upgrade", waits: waits}
+	if !slices.ContainsFunc(r.objects, r.existed) {
+		return r.checkSchedule(install, true)
 	}
-	for _, f := range r.checkSchedule(helmSchedule{event: "upgrade", waits: waits}, true) {
-		sameNeed := func(other fault.Fault) bool {
-			return other.Object == f.Object && slices.Equal(other.Causes[0].Path, f.Causes[0].Path)
+	// The change is deployed by an upgrade, which finds the earlier revision's objects in the cluster. What only an install
+	// would meet is a warning.
+	found := slices.DeleteFunc(r.checkSchedule(upgrade, true), func(m misorder) bool { return !m.isNew })
+	for _, m := range r.checkSchedule(install, false) {
+		sameNeed := func(other misorder) bool {
+			return other.user.Object == m.user.Object && other.need.key() == m.need.key()
 		}
-		if !slices.ContainsFunc(faults, sameNeed) {
-			faults = append(faults, f)
+		if !slices.ContainsFunc(found, sameNeed) {
+			found = append(found, m)
 		}
 	}
-	return faults
+	return found
 }
 
-// checkSchedule finds the objects that wait for one that comes later. With onlyNew, an object that the earlier revision
-// had is taken to be in the cluster already.
-func (r ordering) checkSchedule(s schedule, onlyNew bool) []fault.Fault {
+// A misorder is an object that waits for one that comes later.
+type misorder struct {
+	need
+	schedule    schedule
+	user, maker scheduled
+	// isNew is set if the needed object is known to be missing when the change is deployed.
+	isNew bool
+}
+
+// checkSchedule finds the objects that wait for one that comes later. deploysChange says that the schedule is the one by
+// which the change reaches the cluster.
+func (r ordering) checkSchedule(s schedule, deploysChange bool) []misorder {
 	var all []scheduled
 	makers := map[identity][]scheduled{}
 	for _, object := range r.objects {
@@ -91,7 +105,7 @@ func (r ordering) checkSchedule(s schedule, onlyNew bool) []fault.Fault {
 			all, makers[key] = append(all, scheduled{object, at}), append(makers[key], scheduled{object, at})
 		}
 	}
-	var faults []fault.Fault
+	var found []misorder
 	for _, user := range all {
 		reported := map[identity]bool{}
 		for _, n := range needsOf(user.Object, r.identityOf(user.Object)) {
@@ -102,23 +116,32 @@ func (r ordering) checkSchedule(s schedule, onlyNew bool) []fault.Fault {
 			if len(candidates) == 0 || reported[n.key()] || isOwnNamespace || slices.ContainsFunc(candidates, inTime) {
 				continue
 			}
-			if isNew := r.isNew(candidates[0].Object); isNew || !onlyNew {
-				reported[n.key()] = true
-				faults = append(faults, r.fault(s, user, candidates[0], n, isNew))
-			}
+			reported[n.key()] = true
+			isNew := deploysChange && r.Earlier != nil && !r.wasProvided(n)
+			found = append(found, misorder{need: n, schedule: s, user: user, maker: candidates[0], isNew: isNew})
 		}
 	}
-	return faults
+	return found
 }
 
-// isNew reports whether an object is known not to be in the earlier revision.
-func (r ordering) isNew(object *manifest.Object) bool {
-	return r.Earlier != nil && !slices.ContainsFunc(r.Earlier, func(earlier *manifest.Object) bool {
+// existed reports whether the earlier revision has an object of the same kind and name.
+func (r ordering) existed(object *manifest.Object) bool {
+	return slices.ContainsFunc(r.Earlier, func(earlier *manifest.Object) bool {
 		return earlier.Kind == object.Kind && earlier.Name == object.Name
 	})
 }
 
-func (r ordering) fault(s schedule, user, maker scheduled, n need, isNew bool) fault.Fault {
+// wasProvided reports whether the earlier revision meets a need, if in another way: with a Secret, where there is now an
+// ExternalSecret.
+func (r ordering) wasProvided(n need) bool {
+	return slices.ContainsFunc(r.Earlier, func(earlier *manifest.Object) bool {
+		provided := provides(earlier, identity{group: groupOf(earlier), kind: earlier.Kind, name: earlier.Name})
+		return provided.kind == n.kind && provided.name == n.name
+	})
+}
+
+func (m misorder) fault() fault.Fault {
+	s, user, maker, n := m.schedule, m.user, m.maker, m.need
 	needed := n.kind + "/" + n.name
 	if maker.Kind != n.kind {
 		needed += ", from " + maker.Kind + "/" + maker.Name
@@ -137,7 +160,7 @@ func (r ordering) fault(s schedule, user, maker scheduled, n need, isNew bool) f
 		f.Details = append(f.Details, "hooks of one weight run in order of name")
 	}
 	// A release that is running has the object from an earlier deployment, and goes on working.
-	if isNew && !holdsOthers(n.kind) {
+	if m.isNew && !holdsOthers(n.kind) {
 		f.Severity = finding.Error
 	} else {
 		f.Details = append(f.Details, "a first install fails or hangs; a later one works only because the object is already there")

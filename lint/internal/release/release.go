@@ -28,8 +28,11 @@ type Input struct {
 type identity struct{ group, kind, namespace, name string }
 
 func (in Input) identityOf(object *manifest.Object) identity {
-	group := schema.FromAPIVersionAndKind(object.APIVersion, object.Kind).Group
-	return identity{group: group, kind: object.Kind, namespace: in.Namespace(object), name: object.Name}
+	return identity{group: groupOf(object), kind: object.Kind, namespace: in.Namespace(object), name: object.Name}
+}
+
+func groupOf(object *manifest.Object) string {
+	return schema.FromAPIVersionAndKind(object.APIVersion, object.Kind).Group
 }
 
 // installedByHelm reports whether a unit is known to be installed as a Helm release. Argo CD only renders with Helm,
