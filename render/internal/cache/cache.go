@@ -22,6 +22,7 @@ import (
 
 	"github.com/speclint/speclint/internal/atomicfile"
 	"github.com/speclint/speclint/internal/redact"
+	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/render/manifest"
 )
 
@@ -83,7 +84,7 @@ func (c Cache) Lookup(a Address) (Entry, bool) {
 
 // Record makes an address lead to content that has been stored.
 func (c Cache) Record(a Address, e Entry) error {
-	e.Source = redact.URLs(strings.Join(strings.Fields(strings.Join([]string{a.location(), a.Name, a.Version}, " ")), " "))
+	e.Source = redact.URLs(suggest.OneLine(a.location() + " " + a.Name + " " + a.Version))
 	record, err := json.MarshalIndent(e, "", "  ")
 	if err != nil {
 		return err

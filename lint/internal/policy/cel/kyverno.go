@@ -108,8 +108,10 @@ func (s Spec) movedTo(template string) Spec {
 // generatesFor reports whether Kyverno applies the policy to a workload as well. It does for a policy on all pods
 // and on nothing else, unless the policy lists other controllers.
 func (p *kyvernoPolicy) generatesFor(r *request) bool {
-	controllers := map[string][]string{"apps/v1": {"daemonsets", "deployments", "replicasets", "statefulsets"},
-		"batch/v1": {"cronjobs", "jobs"}}
+	controllers := map[string][]string{
+		"apps/v1":  {"daemonsets", "deployments", "replicasets", "statefulsets"},
+		"batch/v1": {"cronjobs", "jobs"},
+	}
 	chosen, criteria := p.spec.Autogen.PodControllers.Controllers, p.spec.MatchConstraints
 	if !slices.Contains(controllers[r.kind.GroupVersion().String()], r.resource) || chosen != nil && !slices.Contains(chosen, r.resource) {
 		return false

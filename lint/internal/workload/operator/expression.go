@@ -61,10 +61,11 @@ func parseAnew(text string) (*expression, error) {
 		return nil, errors.New("an expression starts with ${ and ends with its }")
 	}
 	inner = inner[:len(inner)-1]
-	if !slices.ContainsFunc(strings.Split(inner, "|"), func(part string) bool {
+	needsCEL := func(part string) bool {
 		part = strings.TrimSpace(part)
 		return constant(part) == nil && !plainPath().MatchString(part)
-	}) {
+	}
+	if !slices.ContainsFunc(strings.Split(inner, "|"), needsCEL) {
 		return parsePaths(inner)
 	}
 	program, err := compile(inner)

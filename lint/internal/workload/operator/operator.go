@@ -136,19 +136,20 @@ func (s *scope) items(pods podmap.Pods) []*scope {
 		return []*scope{s}
 	}
 	var scopes []*scope
-	for _, item := range s.needed("at", pods.At).elements() {
+	for _, item := range s.mustMatch("at", pods.At).elements() {
 		scopes = append(scopes, s.with("item", item))
 	}
 	return scopes
 }
 
-// fresh returns a scope for a new group, which has a variable more.
+// fresh returns the scope of a new group: that of the shard with an index.
 func (s *scope) fresh(index int) *scope {
 	inner := s.with("index", scalar(yaml.NodeTagInt, strconv.Itoa(index), Origin{}))
 	inner.group = &Group{}
 	return inner
 }
 
+// shards returns a group for each shard that times asks for, or none if the condition of the pods does not hold.
 func (s *scope) shards(pods podmap.Pods) []*Group {
 	s = s.fresh(0)
 	_, applies := s.test(pods.Condition)
@@ -198,7 +199,7 @@ func (s *scope) evaluate(pods podmap.Pods) *Group {
 	if g.Like == "DaemonSet" {
 		pods.Replicas, pods.MaxReplicas = "", ""
 	}
-	g.Replicas, g.MaxReplicas = s.count("replicas", pods.Replicas), asNumber(s.wanted("max-replicas", pods.MaxReplicas))
+	g.Replicas, g.MaxReplicas = s.count("replicas", pods.Replicas), asNumber(s.shouldMatch("max-replicas", pods.MaxReplicas))
 	if pods.Ordered != "" {
 		g.Ordered = new(s.value(pods.Ordered).isTrue())
 	}
@@ -229,7 +230,7 @@ func (v *Value) orFrom(origin Origin) *Value {
 
 // count evaluates a number without which the group cannot be placed.
 func (s *scope) count(key, text string) *Value {
-	v := s.needed(key, text)
+	v := s.mustMatch(key, text)
 	s.refusePlaceholder(v)
 	return asNumber(v)
 }

@@ -16,7 +16,7 @@ import (
 // pod builds a group's template: first from the paths, then with the patches, then with the defaults. The main container
 // is the first.
 func (s *scope) pod(pods podmap.Pods) *Value {
-	pod := s.needed("template", pods.Template)
+	pod := s.mustMatch("template", pods.Template)
 	if pod.kind != yaml.MappingNode {
 		if !pod.IsAbsent() {
 			return pod // decoding it reports the type, or the placeholder
@@ -34,7 +34,7 @@ func (s *scope) pod(pods podmap.Pods) *Value {
 	if s.group.Partial {
 		pod = withMainContainer(pod, s.text(pods.Container))
 	}
-	resources := s.wanted("resources", pods.Resources)
+	resources := s.shouldMatch("resources", pods.Resources)
 	pod = changeMain(pod, func(main *Value) *Value { return lay(main, resources, replaceLists, "resources") })
 	for _, key := range slices.Sorted(maps.Keys(s.group.Selector)) {
 		value := strings.ReplaceAll(s.group.Selector[key], "*", "x")

@@ -88,8 +88,8 @@ func (s *scope) value(text string) *Value {
 	return valueOf(e.fallback, first)
 }
 
-// required is value for a key whose path must match, unless it has a fallback.
-func (s *scope) required(key, text string) (*Value, *Problem) {
+// lookUp evaluates the value of a key, and returns a problem too if its paths match nothing and it has no fallback.
+func (s *scope) lookUp(key, text string) (*Value, *Problem) {
 	v := s.value(text)
 	if e, err := parse(text); text == "" || err != nil || !v.IsAbsent() || !e.isRequired() {
 		return v, nil
@@ -98,18 +98,18 @@ func (s *scope) required(key, text string) (*Value, *Problem) {
 		"correct the path, or give what the operator assumes after a |", key, text)}
 }
 
-// needed is required for a key without which the group cannot be placed.
-func (s *scope) needed(key, text string) *Value {
-	v, problem := s.required(key, text)
+// mustMatch looks up a key without which the group cannot be placed.
+func (s *scope) mustMatch(key, text string) *Value {
+	v, problem := s.lookUp(key, text)
 	if problem != nil {
 		s.fail(*problem)
 	}
 	return v
 }
 
-// wanted is required for a key without which the group can still be placed, though not checked in full.
-func (s *scope) wanted(key, text string) *Value {
-	v, problem := s.required(key, text)
+// shouldMatch looks up a key without which the group can still be placed, though not checked in full.
+func (s *scope) shouldMatch(key, text string) *Value {
+	v, problem := s.lookUp(key, text)
 	if problem != nil {
 		s.group.Unmatched = append(s.group.Unmatched, *problem)
 	}
@@ -128,7 +128,8 @@ func (s *scope) run(e *expression, text string) *Value {
 		v := start.Get(path[1:]...)
 		s.refusePlaceholder(v)
 		if v.Object != nil && !stated && (origin.Object == nil || v.isStated()) {
-			origin, stated = Origin{v.Object, v.Path, true}, v.isStated()
+			origin = Origin{Object: v.Object, Path: v.Path, Derived: true}
+			stated = v.isStated()
 		}
 	}
 	result, _, err := e.program.Eval(activation{s})
@@ -159,7 +160,7 @@ func (s *scope) test(c podmap.Condition) (Origin, bool) {
 		if !when.isTrue() {
 			return origin, false
 		}
-		origin = Origin{when.Object, when.Path, true}
+		origin = Origin{Object: when.Object, Path: when.Path, Derived: true}
 	}
 	unless := s.value(c.Unless)
 	s.refusePlaceholder(unless)
