@@ -9,17 +9,20 @@ known if count(cluster.shapes) > 0
 
 size := sum([shape.count | some shape in cluster.shapes])
 
-label_keys := {key | some shape in cluster.shapes; some key, _ in shape.labels} | {key | key := cluster.shapes[_].unknownLabels[_]}
+# shapes leaves out the sizes, in which most shapes of a NodePool differ.
+shapes := {object.filter(shape, ["labels", "unknownLabels", "taints"]) | some shape in cluster.shapes}
 
-by_zone := {zone: [shape | some shape in cluster.shapes; shape.labels[_zone] == zone] | some zone in _zones}
+label_keys := {key | some shape in shapes; some key, _ in shape.labels} | {key | key := shapes[_].unknownLabels[_]}
+
+by_zone := {zone: [shape | some shape in shapes; shape.labels[_zone] == zone] | some zone in _zones}
 
 _zone := "topology.kubernetes.io/zone"
 
-_zones := {shape.labels[_zone] | some shape in cluster.shapes}
+_zones := {shape.labels[_zone] | some shape in shapes}
 
-spot := [shape | some shape in cluster.shapes; _is_spot(shape)]
+spot := [shape | some shape in shapes; _is_spot(shape)]
 
-on_demand := [shape | some shape in cluster.shapes; not _is_spot(shape)]
+on_demand := [shape | some shape in shapes; not _is_spot(shape)]
 
 _is_spot(shape) if {
 	some key, value in {

@@ -1,8 +1,9 @@
 package rego
 
 import (
-	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/open-policy-agent/opa/v1/ast"
 	corev1 "k8s.io/api/core/v1"
@@ -64,24 +65,33 @@ func nodesOf(c *cluster.Cluster) ast.Value {
 }
 
 // shapesOf lists each shape of node that exists or that an autoscaler may add, with the number that exist. There are
-// few, however large the cluster.
+// few, however large the cluster, but a NodePool has one for each size in each zone.
 func shapesOf(c *cluster.Cluster) ast.Value {
+	type identity struct {
+		pool         *cluster.Pool
+		labels, size string
+	}
 	type countedShape struct {
-		cluster.Shape
-		pool  *cluster.Pool
-		count int
+		fields [][2]*ast.Term
+		count  int
 	}
 	var counted []*countedShape
-	byKey := map[string]*countedShape{}
+	known, labelTerms, sizeTerms := map[identity]*countedShape{}, map[string][][2]*ast.Term{}, map[string][2]*ast.Term{}
 	add := func(shape cluster.Shape, pool *cluster.Pool, count int) {
-		shape.Labels = maps.Clone(shape.Labels)
-		delete(shape.Labels, corev1.LabelHostname)
-		key := fmt.Sprintf("%p %q %q %v %v", pool, shape.Labels, shape.Unknown, taintsTerm(shape.Taints), shape.Allocatable)
-		if byKey[key] == nil {
-			byKey[key] = &countedShape{Shape: shape, pool: pool}
-			counted = append(counted, byKey[key])
+		id := identity{pool, labelKey(shape), shape.Allocatable.Key()}
+		if labelTerms[id.labels] == nil {
+			shape.Labels, shape.Unknown = maps.Clone(shape.Labels), append([]string{corev1.LabelHostname}, shape.Unknown...)
+			delete(shape.Labels, corev1.LabelHostname)
+			labelTerms[id.labels] = labelFields(shape)
 		}
-		byKey[key].count += count
+		if _, ok := sizeTerms[id.size]; !ok {
+			sizeTerms[id.size] = allocatableField(shape)
+		}
+		if known[id] == nil {
+			known[id] = &countedShape{fields: append(slices.Concat(poolField(pool), labelTerms[id.labels]), sizeTerms[id.size])}
+			counted = append(counted, known[id])
+		}
+		known[id].count += count
 	}
 	for _, node := range c.Nodes {
 		add(node.Shape, node.Pool, 1)
@@ -95,28 +105,54 @@ func shapesOf(c *cluster.Cluster) ast.Value {
 	}
 	shapes := make([]*ast.Term, len(counted))
 	for i, s := range counted {
-		s.Unknown = append([]string{corev1.LabelHostname}, s.Unknown...)
-		shapes[i] = shapeTerm(s.Shape, s.pool, Item("count", ast.InternedTerm(s.count)))
+		shapes[i] = ast.ObjectTerm(append(s.fields, Item("count", ast.InternedTerm(s.count)))...)
 	}
 	return ast.NewArray(shapes...)
 }
 
+// labelKey returns a text that is the same for shapes with equal labelFields, apart from the hostname.
+func labelKey(shape cluster.Shape) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(shape.Labels)) {
+		if name != corev1.LabelHostname {
+			parts = append(parts, name, shape.Labels[name])
+		}
+	}
+	parts = append(append(append(parts, "\x01"), shape.Unknown...), "\x01")
+	for _, taint := range shape.Taints {
+		parts = append(parts, taint.Key, taint.Value, string(taint.Effect))
+	}
+	return strings.Join(parts, "\x00")
+}
+
 func shapeTerm(shape cluster.Shape, pool *cluster.Pool, fields ...[2]*ast.Term) *ast.Term {
+	return ast.ObjectTerm(append(slices.Concat(fields, poolField(pool), labelFields(shape)), allocatableField(shape))...)
+}
+
+// poolField is empty for a node that is in no pool.
+func poolField(pool *cluster.Pool) [][2]*ast.Term {
+	if pool == nil {
+		return nil
+	}
+	return [][2]*ast.Term{Item("pool", ast.StringTerm(pool.Name))}
+}
+
+func labelFields(shape cluster.Shape) [][2]*ast.Term {
+	return [][2]*ast.Term{
+		Item("labels", StringMapTerm(shape.Labels)),
+		Item("unknownLabels", stringsTerm(shape.Unknown)),
+		Item("taints", taintsTerm(shape.Taints)),
+	}
+}
+
+func allocatableField(shape cluster.Shape) [2]*ast.Term {
 	allocatable := map[string]string{}
 	for name, amount := range shape.Allocatable {
 		if amount != cluster.Unlimited {
 			allocatable[string(name)] = cluster.Format(name, amount)
 		}
 	}
-	if pool != nil {
-		fields = append(fields, Item("pool", ast.StringTerm(pool.Name)))
-	}
-	return ast.ObjectTerm(append(fields,
-		Item("labels", StringMapTerm(shape.Labels)),
-		Item("unknownLabels", stringsTerm(shape.Unknown)),
-		Item("taints", taintsTerm(shape.Taints)),
-		Item("allocatable", StringMapTerm(allocatable)),
-	)...)
+	return Item("allocatable", StringMapTerm(allocatable))
 }
 
 func taintsTerm(taints []corev1.Taint) *ast.Term {
