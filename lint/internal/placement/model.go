@@ -68,7 +68,9 @@ type Model struct {
 	// chargedNodeStates is how many of nodeStates have been charged to a StepLimit.
 	chargedNodeStates int
 	// cycle and withNewNodes are reused buffers: for the current state, and for that state with an autoscaler's offers.
+	// withOffers is the second one's state.
 	cycle, withNewNodes CycleState
+	withOffers          clusterState
 }
 
 type podType struct {
@@ -95,6 +97,9 @@ type podType struct {
 	// soft and relaxations are for Karpenter. relaxationsOf fills in the second.
 	soft        softRules
 	relaxations []relaxation
+	// installedIn is set by FindTargets. Every full install has these pods in installedDomains of its domains.
+	installedIn      *topology
+	installedDomains int
 	// purchases caches Model.purchases.
 	purchases map[*pool][]purchase
 }

@@ -33,7 +33,7 @@ func (s *Snapshot) addOffers() {
 			// A catalog gives all the sizes of one site the same map of labels, and one example node serves for them all.
 			offer := &p.Offers[i]
 			labels := reflect.ValueOf(offer.Labels).Pointer()
-			if examples[labels] == nil || p.Catalog == nil {
+			if examples[labels] == nil || p.Catalog == nil && !differOnlyInSize(examples[labels].Shape, offer.Shape) {
 				examples[labels] = newNode(p, offer, "(new)")
 			}
 			s.nodes = append(s.nodes,
@@ -48,6 +48,12 @@ func (s *Snapshot) addOffers() {
 		})
 		s.pools = append(s.pools, growing)
 	}
+}
+
+// differOnlyInSize reports whether two shapes with the same labels are also alike in all else but their resources.
+func differOnlyInSize(a, b cluster.Shape) bool {
+	a.Labels, a.Allocatable = b.Labels, b.Allocatable
+	return reflect.DeepEqual(a, b)
 }
 
 func newNode(p *cluster.Pool, offer *cluster.Offer, name string) *cluster.Node {
@@ -107,7 +113,7 @@ func (cycle *CycleState) offered(k int) [][]*equivalenceClass {
 // beside those that exist. The stand-in for Karpenter sees every domain in which it could add one.
 func (cycle *CycleState) newNodeRefusal(k int, c *equivalenceClass, offered [][]*equivalenceClass) Refusal {
 	m := cycle.model
-	withOffers := slices.Clone(cycle.state)
+	withOffers := append(m.withOffers[:0], cycle.state...)
 	for _, sizes := range offered {
 		other := sizes[0]
 		if other.labelView == c.labelView && other.pool == c.pool ||
@@ -115,6 +121,7 @@ func (cycle *CycleState) newNodeRefusal(k int, c *equivalenceClass, offered [][]
 			withOffers = append(withOffers, nodeStateCount{m.empty(other), 1})
 		}
 	}
+	m.withOffers = withOffers
 	return m.withNewNodes.load(m, withOffers).refusal(k, m.empty(c))
 }
 

@@ -1,6 +1,9 @@
 package placement
 
-import "slices"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // A nodeState describes a node by its equivalence class and by the pods that have been placed on it. Node states are
 // interned, so pointers to them can be compared.
@@ -80,7 +83,11 @@ type nodeStateCount struct {
 
 // after returns the state that a move leads to.
 func (s clusterState) after(move Move) clusterState {
-	next := make(clusterState, 0, len(s)+1)
+	return s.appendAfter(make(clusterState, 0, len(s)+1), move)
+}
+
+// appendAfter appends to next the state that a move leads to.
+func (s clusterState) appendAfter(next clusterState, move Move) clusterState {
 	arriving := nodeStateCount{move.to, move.nodes}
 	for _, c := range s {
 		if c.nodeState == move.from && !move.Grows {
@@ -106,7 +113,7 @@ func (s clusterState) after(move Move) clusterState {
 
 func (s clusterState) sign(key signature) signature {
 	for _, c := range s {
-		key = key.with(c.number, c.nodes)
+		key = binary.AppendUvarint(binary.AppendUvarint(key, uint64(c.number)), uint64(c.nodes))
 	}
 	return key
 }

@@ -68,10 +68,13 @@ func (part *Part) ownDemands() []Demand {
 func (part *Part) Cost() int { return part.model.Cost() }
 
 // Freedom orders parts from the most restricted: by the fewest nodes and offers that one of their pod types can use, and
-// then by whether a filter reads other pods.
+// then by whether a filter reads other pods. A spread over hosts comes before all, since one full node would hold it up.
 func (part *Part) Freedom() int {
 	freedom := manyPods
 	for i, k := range part.model.podTypes {
+		if slices.ContainsFunc(k.counters(), func(c *counter) bool { return c.spread != nil && c.topology.perNode }) {
+			return 0
+		}
 		nodes := len(k.sites)
 		for _, entry := range part.model.start.state {
 			if entry.class.usable[i] {

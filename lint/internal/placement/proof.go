@@ -26,15 +26,21 @@ type Competitors struct {
 // It counts the room that the empty nodes have for the pod, and subtracts the most that the competitors could use up. It can
 // then take account of one constraint that spans nodes. With more of those, the search has to decide.
 func (m *Model) NeverStuck(from *Trace, k int, competitors Competitors) bool {
-	p := &proof{model: m, from: from, k: k, competitors: competitors, cycle: m.At(from), lostZone: m.lostZone(from.state)}
-	if !p.sortFilters() {
+	p, ok := m.newProof(from, k, competitors)
+	if !ok {
 		return false
-	}
-	for j := range m.podTypes {
-		p.shared = append(p.shared, p.sharesNodes(j))
 	}
 	p.addNodes()
 	return slices.ContainsFunc(p.measures(), p.holds)
+}
+
+// newProof returns false if the proof cannot handle one of the pod's filters.
+func (m *Model) newProof(from *Trace, k int, competitors Competitors) (*proof, bool) {
+	p := &proof{model: m, from: from, k: k, competitors: competitors, cycle: m.At(from), lostZone: m.lostZone(from.state)}
+	for j := range m.podTypes {
+		p.shared = append(p.shared, p.sharesNodes(j))
+	}
+	return p, p.sortFilters()
 }
 
 type proof struct {

@@ -58,7 +58,7 @@ func (p *proof) affinityHolds(f *affinityFilter, spreads []*spreadFilter, room c
 		return false
 	}
 	var units []int // of each domain that could hold a target
-	seen := map[int]bool{}
+	unitsOf := map[int]int{}
 	for _, class := range m.classes {
 		if class.existing.count[c.number] > 0 {
 			return false
@@ -69,8 +69,10 @@ func (p *proof) affinityHolds(f *affinityFilter, spreads []*spreadFilter, room c
 		if !c.topology.has(class) {
 			return false
 		}
-		if domain := class.domain[c.topology.number]; c.topology.perNode || !seen[domain] {
-			seen[domain], units = true, append(units, p.unitsIn(c.topology, class, room))
+		domain := class.domain[c.topology.number]
+		if _, seen := unitsOf[domain]; c.topology.perNode || !seen {
+			unitsOf[domain] = p.unitsIn(c.topology, class, room)
+			units = append(units, unitsOf[domain])
 		}
 	}
 	// The classes are those of the whole cluster, and an outage may have taken the last node of them all.
@@ -84,7 +86,8 @@ func (p *proof) affinityHolds(f *affinityFilter, spreads []*spreadFilter, room c
 		for _, n := range units {
 			total += n
 		}
-		return total > min(p.sum(room.of), covered*p.inOneDomain(c.topology, room.of))
+		return total > min(p.sum(room.of), covered*p.inOneDomain(c.topology, room.of)) ||
+			p.roomNearTargets(c.topology, unitsOf, covered, room)
 	}
 	// Whatever the global minimum is, each of those domains takes maxSkew pods.
 	spread := spreads[0]
@@ -128,6 +131,9 @@ func (p *proof) domainsCoveredBy(j int, t *topology) int {
 	sure, installed := p.competitors.SureToRun[k.Owner], p.competitors.Installed[k.Owner]
 	covered, spread := p.domainsReached(j, t, installed)
 	covered = max(covered, m.domainsToHold(j, t, installed))
+	if k.installedIn == t {
+		covered = max(covered, k.installedDomains)
+	}
 	// A spread pod with an affinity for j is also proof of a pod of type j in each domain that it has reached.
 	for i, follower := range m.podTypes {
 		if follower.follows(j, t) && !m.hasExisting(follower.affinityFilter().matching[0]) && i == m.firstRevision(follower.Owner) {

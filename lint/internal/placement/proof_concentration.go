@@ -46,6 +46,26 @@ func (m *Model) Separates(k, pods int, byNode bool) bool {
 	})
 }
 
+// LaunchesInSeveral reports whether Karpenter could launch nodes for pod type k in two zones, or with byNode at all.
+func (m *Model) LaunchesInSeveral(k int, byNode bool) bool {
+	zones := map[int]bool{}
+	for _, s := range m.podTypes[k].sites {
+		if s.pool.batches {
+			zones[s.view.domain[m.zones().number]] = true
+		}
+	}
+	return len(zones) > 1 || byNode && len(zones) > 0
+}
+
+// ShareNodePool reports whether Karpenter could launch a node whose labels and taints suit both p and one of others.
+func (s *Snapshot) ShareNodePool(p *Pod, others []*Pod) bool {
+	return slices.ContainsFunc(s.identicalNodes().nodes, func(nodes []int) bool {
+		n := &s.nodes[nodes[0]]
+		suits := func(p *Pod) bool { return s.nodeRefusal(p, n.Node) == Fits }
+		return n.offer != nil && s.pools[n.pool].batches && suits(p) && slices.ContainsFunc(others, suits)
+	})
+}
+
 // PerNode returns an upper bound on the pods of type k on one node.
 func (m *Model) PerNode(k int) int {
 	if m.Launches() { // only the sizes that have been picked have a class

@@ -73,31 +73,51 @@ func (p *proof) spreadHolds(f *spreadFilter, room capacity) bool {
 }
 
 // opensDomain reports whether a new node could lower or shift a spread's global minimum: it is the first node of a domain,
-// in a pool with limits, or its DaemonSets' pods match the spread's selector.
+// in a pool with limits, or its DaemonSets' pods match the spread's selector. No node is added to a lost zone.
 func (p *proof) opensDomain(c *counter) bool {
 	return slices.ContainsFunc(p.model.classes, func(offer *equivalenceClass) bool {
 		known := func(n nodeStateCount) bool {
 			return n.class.counted[c.number] && sameDomain(c.topology, n.class, offer)
 		}
-		return offer.pool != nil && offer.counted[c.number] && (offer.existing.count[c.number] > 0 || !slices.ContainsFunc(p.nodes, known))
+		return offer.pool != nil && offer.counted[c.number] && !p.inLostZone(offer) &&
+			(offer.existing.count[c.number] > 0 || !slices.ContainsFunc(p.nodes, known))
 	})
 }
 
-// inOneDomain adds up a cost for each competitor that can be in one domain of topology t. A pod type that is itself spread
-// over t has at most its mean count plus maxSkew there.
+// inOneDomain adds up a cost for each competitor that can be in one domain of topology t.
 func (p *proof) inOneDomain(t *topology, cost func(j int) int) int {
-	total := 0
-	for j, k := range p.model.podTypes {
-		pods := p.competitors.Pods[k.Owner]
-		for _, c := range k.counters() {
-			if c.spread != nil && c.topology == t && c.weight[j] > 0 {
-				counts := p.cycle.countsOf(c)
-				pods = min(pods, (p.countedBy(c)+1+counts.total)/max(1, counts.domains)+c.spread.maxSkew)
+	m, total := p.model, 0
+	for owner, pods := range p.competitors.Pods {
+		// Revisions that count each other share one bound. Others each have their own.
+		apart, highest, together := 0, 0, pods
+		for j, k := range m.podTypes {
+			if k.Owner != owner {
+				continue
 			}
+			most := pods
+			for _, c := range k.counters() {
+				if c.spread == nil || c.topology != t || c.weight[j] == 0 {
+					continue
+				}
+				most = min(most, p.mostInDomain(c))
+				if m.countsOwnPods(c.spread, j) {
+					together = min(together, most)
+				}
+			}
+			apart, highest = apart+most*cost(j), max(highest, cost(j))
 		}
-		total += pods * cost(j)
+		total += min(apart, together*highest)
 	}
-	return min(total, p.sum(cost))
+	return total
+}
+
+// mostInDomain returns the highest count that a domain can have just after a spread has let in a pod that it counts. Each
+// other domain then has at least that count less maxSkew.
+func (p *proof) mostInDomain(c *counter) int {
+	// The pod may have come before an outage or after it.
+	before, after := p.model.withNewNodes.load(p.model, p.model.start.state).countsOf(c), p.cycle.countsOf(c)
+	pods, domains := p.atPeak().countedBy(c)+1+max(before.total, after.total), max(1, min(before.domains, after.domains))
+	return (pods + (domains-1)*c.spread.maxSkew) / domains
 }
 
 // unitsIn returns the capacity of the domain that a class is in.

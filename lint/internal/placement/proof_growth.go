@@ -48,9 +48,20 @@ func (p *proof) karpenterFollowsScheduler(offered [][]*equivalenceClass) bool {
 	if len(k.NodeTerms()) > 1 && len(rules)+preferences > 0 {
 		return false // it tries one term at a time, and all but the last only with the preferences
 	}
+	// Karpenter tries only the emptiest domain of a spread, even of one that could never refuse a node. Another rule may refuse that.
+	spreads := 0
+	for _, rule := range rules {
+		if rule.spread != nil && !rule.counter.topology.perNode {
+			spreads++
+		}
+	}
+	otherRule := slices.ContainsFunc(p.crossNode, func(f filter) bool { _, isSpread := f.(*spreadFilter); return !isSpread })
+	if spreads > 1 || spreads == 1 && otherRule {
+		return false
+	}
 	return !slices.ContainsFunc(rules, func(rule topologyRule) bool {
 		lacksKey := func(sizes []*equivalenceClass) bool { return !rule.counter.topology.has(sizes[0]) }
-		// Karpenter tries only the emptiest domain of a spread, which a lost zone is.
+		// A lost zone is the emptiest domain.
 		return rule.spread != nil && (!rule.spread.honorsAffinity && k.selectsNodes() || p.lostZone != none &&
 			!rule.counter.topology.perNode) ||
 			slices.ContainsFunc(offered, lacksKey)
@@ -196,7 +207,7 @@ func (m *Model) allPods() int {
 func (p *proof) nodesAddedFor(j int, pool *pool, offered [][]*equivalenceClass) int {
 	m := p.model
 	if !m.sameTemplate(j, p.k) {
-		return p.created(j)
+		return p.nodesAddedForOther(j, pool)
 	}
 	if j != p.k { // the bound for the new revision covers the old
 		return 0
@@ -218,7 +229,7 @@ func (p *proof) nodesAddedFor(j int, pool *pool, offered [][]*equivalenceClass) 
 		}
 	}
 	c, ok := p.domainCounter()
-	if !ok || perNode == 0 || c != nil && c.spread != nil && m.opensDomainAtStart(c) {
+	if !ok || perNode == 0 || c != nil && (c.topology.perNode || c.spread != nil && m.opensDomainAtStart(c)) {
 		return created
 	}
 	nodes := 0
@@ -237,11 +248,46 @@ func (p *proof) nodesAddedFor(j int, pool *pool, offered [][]*equivalenceClass) 
 		}
 		return min(nodes, created)
 	}
-	consumed, domains := withOffers.inOneDomain(c.topology, room.of), byDomain(p.from.state, c, room.units)
-	for _, d := range domains {
-		nodes += needed(consumed, d.places)
+	domains := byDomain(p.from.state, c, room.units)
+	inAllDomains := func(consumed int) int {
+		total := (c.topology.domains - len(domains)) * needed(consumed, 0)
+		for _, d := range domains {
+			total += needed(consumed, d.places)
+		}
+		return total
 	}
-	return min(nodes+(c.topology.domains-len(domains))*needed(consumed, 0), created)
+	// The pods of other workloads can be charged to every domain, or each just once for the nodes that it displaces.
+	forOthers := 0
+	own := func(j int) int {
+		if m.podTypes[j].Owner != m.podTypes[p.k].Owner {
+			return 0
+		}
+		return room.of(j)
+	}
+	for j := range m.podTypes {
+		forOthers += p.created(j) * ((room.of(j) - own(j) + perNode - 1) / perNode)
+	}
+	byOwn := withOffers.inOneDomain(c.topology, own)
+	byOthers := withOffers.inOneDomain(c.topology, room.of) - byOwn
+	if c.spread != nil && c.weight[p.k] > 0 && m.countsOwnPods(c.spread, p.k) { // the Pending pod must pass the spread too
+		byOwn = min(byOwn, (withOffers.mostInDomain(c)-1)*room.of(p.k))
+	}
+	return min(nodes+min(inAllDomains(byOwn+byOthers), inAllDomains(byOwn)+forOthers), created)
+}
+
+// nodesAddedForOther is nodesAddedFor for the pods of another workload, to which the Pending pod is one more competitor.
+func (p *proof) nodesAddedForOther(j int, pool *pool) int {
+	m := p.model
+	if m.ownerHasRevisions(j) || len(m.purchases(j, pool)) == 0 {
+		return p.created(j)
+	}
+	competitors := p.atPeak().competitors
+	competitors.Pods[m.podTypes[p.k].Owner]++
+	other, ok := m.newProof(p.from, j, competitors)
+	if !ok {
+		return p.created(j)
+	}
+	return other.nodesAddedFor(j, pool, other.cycle.offered(j))
 }
 
 // sameTemplate reports whether two pod types are revisions of one workload with the same spec.
@@ -254,6 +300,7 @@ func (p *proof) atPeak() *proof {
 	peak := *p
 	peak.limited, peak.competitors.Pods = nil, slices.Clone(p.competitors.Pods)
 	peak.competitors.Pods[p.model.podTypes[p.k].Owner] += p.competitors.Surge
+	peak.competitors.Surge = 0
 	return &peak
 }
 
@@ -262,6 +309,10 @@ func (p *proof) atPeak() *proof {
 func (p *proof) domainCounter() (*counter, bool) {
 	var counters []*counter
 	for _, f := range p.crossNode {
+		counters = append(counters, f.reads()...)
+	}
+	// The target of an affinity may be everywhere in the end, but nodes are also added before then.
+	if f := p.model.podTypes[p.k].affinityFilter(); f != nil {
 		counters = append(counters, f.reads()...)
 	}
 	if len(counters) == 0 && p.volumeBound {

@@ -9,7 +9,8 @@ func (p *proof) boundVolumesFit(room capacity) bool {
 	zones := m.zones()
 	for _, f := range p.crossNode {
 		f, ok := f.(*spreadFilter)
-		if !ok || f.matching.topology != zones || !p.competitors.Balanced || !m.countsOwnPods(f, p.k) || m.opensDomainAtStart(f.matching) {
+		if !ok || f.matching.topology != zones || !p.competitors.Balanced || !m.countsOwnPods(f, p.k) ||
+			m.opensDomainAtStart(f.matching) && !m.launchesInBalance(p.k, f.matching) {
 			return false
 		}
 	}
@@ -35,7 +36,15 @@ func (m *Model) countsOwnPods(f *spreadFilter, k int) bool {
 
 // opensDomainAtStart reports whether an autoscaler could lower a spread's global minimum by adding a domain.
 func (m *Model) opensDomainAtStart(c *counter) bool {
-	return c.topology.perNode && m.Grows() || (&proof{model: m, nodes: m.start.state}).opensDomain(c)
+	return c.topology.perNode && m.Grows() || (&proof{model: m, nodes: m.start.state, lostZone: none}).opensDomain(c)
+}
+
+// launchesInBalance reports whether Karpenter picks the domain of each pod of type k, among all that a spread could ever count.
+// The pods are then within maxSkew of each other even in the domains that open later.
+func (m *Model) launchesInBalance(k int, c *counter) bool {
+	return m.launchedDomains(k, c.topology) > 0 && !m.hasExisting(c) && !slices.ContainsFunc(m.sites, func(s *site) bool {
+		return s.view.counted[c.number] && !s.takes[k]
+	})
 }
 
 // KeepsBalance reports whether a deleted pod of type k always fits on the node that it left, if all replicas ran and no

@@ -3,6 +3,7 @@ package placement
 import (
 	"context"
 	"math/rand/v2"
+	"slices"
 	"sync/atomic"
 )
 
@@ -69,11 +70,12 @@ type Explorer struct {
 	transitions Transitions
 	limit       *StepLimit
 	seen        map[string]struct{}
+	key         signature // a reused buffer
 }
 
 // NewExplorer returns an Explorer for some transitions.
 func (m *Model) NewExplorer(transitions Transitions, limit *StepLimit) *Explorer {
-	return &Explorer{m, transitions, limit, map[string]struct{}{}}
+	return &Explorer{model: m, transitions: transitions, limit: limit, seen: map[string]struct{}{}}
 }
 
 // Explore calls settled with a trace to each final state that can be reached from a trace, except for states that the
@@ -82,16 +84,12 @@ func (e *Explorer) Explore(from *Trace, settled func(*Trace) bool) bool {
 	var (
 		stack []*Trace
 		moves []Move
-		key   signature
+		next  clusterState
 	)
-	visit := func(r *Trace) {
-		key = r.state.sign(key[:0])
-		if _, ok := e.seen[string(key)]; !ok {
-			e.seen[string(key)] = struct{}{}
-			stack = append(stack, r)
-		}
+	if e.firstVisit(from.state) {
+		stack = append(stack, from)
 	}
-	for visit(from); len(stack) > 0; {
+	for len(stack) > 0 {
 		if e.limit.Spent() {
 			return false
 		}
@@ -106,9 +104,26 @@ func (e *Explorer) Explore(from *Trace, settled func(*Trace) bool) bool {
 			return false
 		}
 		for _, move := range moves {
-			visit(r.then(move))
+			// Most moves lead to a state that has been seen, so a trace is made only for a new one.
+			if move.launched != nil {
+				if launched := r.then(move); e.firstVisit(launched.state) {
+					stack = append(stack, launched)
+				}
+			} else if next = r.state.appendAfter(next[:0], move); e.firstVisit(next) {
+				stack = append(stack, &Trace{r, move, slices.Clone(next)})
+			}
 		}
 	}
+	return true
+}
+
+// firstVisit marks a state as seen, and reports whether it was not before.
+func (e *Explorer) firstVisit(state clusterState) bool {
+	e.key = state.sign(e.key[:0])
+	if _, ok := e.seen[string(e.key)]; ok {
+		return false
+	}
+	e.seen[string(e.key)] = struct{}{}
 	return true
 }
 

@@ -69,7 +69,12 @@ func (m *Model) limitsLeft(s clusterState, p *pool) []int64 {
 // that sets that number.
 func (m *Model) allowance(s clusterState, c *equivalenceClass) (nodes int, limit corev1.ResourceName) {
 	nodes = manyPods
-	for i, left := range m.limitsLeft(s, c.pool) {
+	for i, left := range c.pool.left {
+		for _, entry := range s {
+			if entry.class.pool == c.pool {
+				left -= times(m.snapshot.nodes[entry.class.offer].cost[i], entry.nodes)
+			}
+		}
 		if cost := m.snapshot.nodes[c.offer].cost[i]; cost > 0 && max(0, left)/cost < int64(nodes) {
 			nodes, limit = int(max(0, left)/cost), c.pool.limits[i]
 		}

@@ -163,7 +163,7 @@ func TestDrain(t *testing.T) {
 			name:      "a bare pod",
 			inventory: pools("count: 2"),
 			objects:   []any{app{kind: "Pod"}},
-			want:      []string{"drain-blocked web warning always"},
+			want:      []string{"drain-blocked web note always"},
 		},
 		{
 			name:      "emptyDir is a note",

@@ -9,6 +9,7 @@ import (
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/fault"
 	"github.com/speclint/speclint/lint/internal/placement"
+	"github.com/speclint/speclint/lint/internal/workload"
 )
 
 // concentrate looks for installs that leave all replicas of a workload in one zone, or on one node, although the workload
@@ -39,6 +40,9 @@ func (g *group) concentrateOn(i int, key string, required, preferred []string) {
 		if byNode {
 			rule, where = fault.SingleNode, "on one node"
 		}
+		if d.verdict == finding.Always && d.model.LaunchesInSeveral(i, byNode) && g.sharesNodePool(w) {
+			d.verdict = finding.Possible // the nodes that Karpenter launches for other groups can take its pods too
+		}
 		if d.verdict == finding.Holds || d.verdict != finding.Always && q.onlyCertain {
 			continue
 		}
@@ -61,6 +65,15 @@ func (g *group) concentrateOn(i int, key string, required, preferred []string) {
 		}
 		w.advice = append(w.advice, *f)
 	}
+}
+
+// sharesNodePool reports whether Karpenter could launch a node that suits w for a workload outside the group.
+func (g *group) sharesNodePool(w *workloadState) bool {
+	others := g.sim.where(func(other *workloadState) bool {
+		return other.Phase == workload.Release && other.Controller != workload.DaemonSet && !other.refused && other.want > 0 &&
+			!slices.Contains(g.workloads, other)
+	})
+	return g.snapshot.ShareNodePool(w.pod, podsOf(others))
 }
 
 // concentrationQuery returns an install that succeeds as soon as the pods of workload i are in two zones, or on two nodes.

@@ -131,7 +131,7 @@ func (g *group) decide(q *query) []decision {
 		}
 		if _, ok := byPriority[priority]; !ok {
 			byPriority[priority] = nil
-			if snapshot := withoutBelow(g.snapshot, priority, q.installed == nil); snapshot != g.snapshot {
+			if snapshot := g.sim.withoutBelow(g.snapshot, priority, q.installed == nil); snapshot != g.snapshot {
 				byPriority[priority] = g.decideOn(snapshot, q)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 
 // A search first samples firstSeeds traces, since one success and one failure prove Possible. With more than fewPods, for
 // which the exact search is slow, it goes on to moreSeeds. It samples up to allSeeds only if the exact search runs out of steps.
-const firstSeeds, moreSeeds, allSeeds, fewPods = 8, 32, 96, 12
+const firstSeeds, moreSeeds, allSeeds, fewPods = 8, 32, 512, 12
 
 // fitShare divides the steps that are spent on the best fit of a failure that is already known to be certain.
 const fitShare = 16
@@ -51,9 +51,18 @@ func (s *search) prove(neverPending bool) bool {
 		return false
 	}
 	for n, target := range s.query.targets {
-		s.proved[n] = s.query.holds(s.model, target, neverPending)
+		s.proved[n] = s.proved[n] || s.query.holds(s.model, target, neverPending)
 	}
 	return !slices.Contains(s.proved, false)
+}
+
+// proveFromInstall tries the proofs again, with what a search of the install alone can show about the targets of affinities.
+func (s *search) proveFromInstall(limit *placement.StepLimit) bool {
+	q := s.query
+	if s.settled() || q.installed == nil || q.partial || q.holds == nil || s.group.joint() || s.group.sim.options.method == searchOnly {
+		return false
+	}
+	return s.model.FindTargets(s.install(), q.installed, limit.Part(1, 8)) && s.prove(false)
 }
 
 func (s *search) run() []decision {
@@ -70,6 +79,7 @@ func (s *search) run() []decision {
 	if s.group.joint() && s.query.installed != nil {
 		limit = s.group.sim.jointSteps
 	}
+	defer s.noteOutOfSteps(limit)
 	s.sample(0, firstSeeds, limit)
 	if !s.seen.succeeded && s.query.shortage != nil && len(s.group.workloads) > 1 {
 		if shortage, ok := s.query.shortage(); ok {
@@ -83,6 +93,9 @@ func (s *search) run() []decision {
 		s.sample(firstSeeds, moreSeeds, limit.Part(1, 8))
 	}
 	s.exploreSlices(limit)
+	if s.proveFromInstall(limit) {
+		return s.decisions()
+	}
 	switch {
 	case s.settled():
 	case s.onlyFitIsOpen():
@@ -105,6 +118,13 @@ func (s *search) run() []decision {
 		return s.stallAtLimit(limit)
 	}
 	return s.decisions()
+}
+
+// noteOutOfSteps records whether a higher step limit could have changed a verdict.
+func (s *search) noteOutOfSteps(limit *placement.StepLimit) {
+	if limit.Spent() || !s.settled() && !s.onlyFitIsOpen() {
+		s.group.sim.outOfSteps.Store(true)
+	}
 }
 
 // settled reports whether further traces could change no verdict and no fit.

@@ -81,8 +81,11 @@ func (s *search) failWithOtherSizes(limit *placement.StepLimit) (decisions []dec
 // stallAtLimit returns a possible failure of a joint group that can also succeed, if Karpenter can use up a limit on the wrong
 // nodes while the scheduler picks as it does by default. That takes no bad luck in packing, and so is reported.
 func (s *search) stallAtLimit(limit *placement.StepLimit) []decision {
-	const traces = 6
+	const traces = 12
+	defer func() { s.group.lastPartFirst = false }()
 	for seed := -1; seed >= -traces && s.model.LaunchesWithinLimits() && !limit.Spent(); seed-- {
+		// If the small pods are scheduled first, they can take a node that was launched for a large one.
+		s.group.lastPartFirst = seed < -traces/2
 		failed := s.sampleOne(seed, limit).closest
 		if failed == nil {
 			continue

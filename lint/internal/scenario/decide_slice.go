@@ -26,7 +26,7 @@ func (s *search) exploreSlices(limit *placement.StepLimit) {
 			}
 		}
 		slice := &search{query: &q, group: s.group, snapshot: s.snapshot, model: s.model, proved: []bool{false}, limits: s.limits[n : n+1]}
-		if s.seen.best != nil && s.seen.best[n].fit == s.limits[n] {
+		if s.seen.best != nil && s.seen.best[n].fit == s.limits[n] && s.limits[n] < t.want {
 			continue
 		}
 		slice.explore(limit.Part(1, len(s.query.targets)+1))

@@ -20,10 +20,10 @@ type group struct {
 	// bystanders marks the workloads of a joint group that only take up room here. They get their verdict in the joint group
 	// of their own priority.
 	bystanders map[*workloadState]bool
-	// installs caches the packed installs of a joint group, by strategy. before is set if this group is another with one
-	// more workload, whose pods come later; the two share their installs.
-	installs *[len(strategies)]*packedInstall
-	before   *group
+	// before is set if this joint group is another with one more workload, whose pods come later. The two have the same installs.
+	before *group
+	// lastPartFirst turns round the order in which the parts of a joint group make their moves.
+	lastPartFirst bool
 }
 
 func (g *group) joint() bool { return g.parts != nil }
@@ -80,7 +80,10 @@ func (g *group) inTurn(
 			}
 			return moves
 		}
-		for _, part := range parts {
+		for n, part := range parts {
+			if g.lastPartFirst {
+				part = parts[len(parts)-1-n]
+			}
 			for _, i := range part {
 				moves = offer(moves, cycle, i)
 			}
@@ -149,10 +152,23 @@ func installsWithoutPending(model *placement.Model, competitors placement.Compet
 
 // withoutBelow returns the snapshot without the pods that a priority can preempt, or the same snapshot if it has none.
 // During an install the linted DaemonSets stay, since otherwise they would be the ones to fail.
-func withoutBelow(snapshot *placement.Snapshot, priority int32, installing bool) *placement.Snapshot {
-	return snapshot.Without(func(pod *cluster.Pod, owner cluster.Owner) bool {
-		return pod.Priority < priority && (!installing || owner != cluster.Owner{})
-	})
+func (sim *simulation) withoutBelow(snapshot *placement.Snapshot, priority int32, installing bool) *placement.Snapshot {
+	sim.preemptedLock.Lock()
+	defer sim.preemptedLock.Unlock()
+	key := preemption{snapshot, priority, installing}
+	if sim.preempted[key] == nil {
+		sim.preempted[key] = snapshot.Without(func(pod *cluster.Pod, owner cluster.Owner) bool {
+			return pod.Priority < priority && (!installing || owner != cluster.Owner{})
+		})
+	}
+	return sim.preempted[key]
+}
+
+// A preemption is the arguments of withoutBelow.
+type preemption struct {
+	snapshot   *placement.Snapshot
+	priority   int32
+	installing bool
 }
 
 // preemptFor removes from the group's snapshot the existing pods that the selected workloads can preempt.
@@ -164,7 +180,7 @@ func (g *group) preemptFor(preempts func(*workloadState) bool) {
 				highest = max(highest, w.Pod.Priority)
 			}
 		}
-		g.snapshot = withoutBelow(g.snapshot, highest, true)
+		g.snapshot = g.sim.withoutBelow(g.snapshot, highest, true)
 	}
 }
 

@@ -67,7 +67,7 @@ func (sim *simulation) findScarce() []corev1.ResourceName {
 
 // joined combines groups into a joint group.
 func (sim *simulation) joined(groups []*group) *group {
-	all := &group{sim: sim, snapshot: sim.snapshot, parts: [][]int{}, installs: new([len(strategies)]*packedInstall)}
+	all := &group{sim: sim, snapshot: sim.snapshot, parts: [][]int{}}
 	for _, g := range groups {
 		var part []int
 		for _, w := range g.workloads {
@@ -121,7 +121,7 @@ func (c *contention) tiers() []*group {
 // tier combines the groups that a priority cannot preempt into a joint group.
 func (c *contention) tier(priority int32) *group {
 	g := c.all.sim.joined(notBelow(c.groups, priority))
-	g.snapshot = withoutBelow(c.all.snapshot, priority, false)
+	g.snapshot = g.sim.withoutBelow(c.all.snapshot, priority, false)
 	return g
 }
 

@@ -24,6 +24,10 @@ type packedInstall struct {
 	parts   []*placement.Part
 	// pods has the pod of each workload that was installed.
 	pods []*placement.Pod
+	// group, running and strategy say what was installed, and how.
+	group    *group
+	running  []int
+	strategy int
 }
 
 // A packer decides one query of a joint group.
@@ -90,11 +94,7 @@ func (p *packer) succeeds(strategy int) bool {
 		return p.started(install.parts) && p.judge(slices.DeleteFunc(install.parts,
 			func(part *placement.Part) bool { return !p.installed(part) }))
 	}
-	if g.installs[strategy] == nil {
-		installer := cmp.Or(g.before, g)
-		g.installs[strategy] = installer.packInstall(strategy, installer.demands(installer.running()), p.limit, func(*placement.Part) {})
-	}
-	install := g.installs[strategy]
+	install := cmp.Or(g.before, g).packedInstall(strategy, p.limit)
 	if q.installed == nil {
 		return p.judge(install.parts)
 	}
@@ -119,8 +119,23 @@ func (p *packer) succeeds(strategy int) bool {
 	return true
 }
 
-// packInstall installs one part after another, and calls then after each. The parts with the fewest nodes to choose from go
-// first, then those with a constraint on other pods. The group already has the largest pods first.
+// packedInstall returns the group's install by a strategy. The scenarios, and the tiers of priority, often have the same one.
+func (g *group) packedInstall(strategy int, limit *placement.StepLimit) *packedInstall {
+	running := g.running()
+	for _, known := range g.sim.installs {
+		if known.strategy == strategy && known.group.snapshot == g.snapshot && slices.Equal(known.group.workloads, g.workloads) &&
+			slices.Equal(known.running, running) && slices.EqualFunc(known.group.parts, g.parts, slices.Equal) {
+			return known
+		}
+	}
+	install := g.packInstall(strategy, g.demands(running), limit, func(*placement.Part) {})
+	install.group, install.running, install.strategy = new(*g), running, strategy
+	g.sim.installs = append(g.sim.installs, install)
+	return install
+}
+
+// packInstall installs one part after another, and calls then after each. The most restricted parts go first. The group
+// already has the largest pods first.
 func (g *group) packInstall(strategy int, demands []placement.Demand, limit *placement.StepLimit,
 	then func(*placement.Part)) *packedInstall {
 	install := &packedInstall{packing: g.snapshot.NewPacking(strategies[strategy]), pods: podsOf(g.workloads)}

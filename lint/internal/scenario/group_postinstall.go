@@ -48,7 +48,7 @@ func (g *group) withPostInstallPod(postInstall *workloadState, previous bool) (*
 	last := len(g.workloads)
 	if g.joint() {
 		with.parts = append(slices.Clone(g.parts), []int{last})
-		with.installs, with.before = g.installs, g
+		with.before = g
 	}
 	want := with.running()
 	installed := append(slices.Clone(want[:last]), 0)

@@ -342,6 +342,7 @@ func nodePool(limit int, types ...string) string {
 }
 
 func TestGrowth(t *testing.T) {
+	looseSpread := strings.Replace(spreads("web", zone), "maxSkew: 1", "maxSkew: 2", 1)
 	check(t, append(installRules, "single-zone"), []row{
 		{name: "a pool starts at zero", inventory: pools("count: 0, max: 2"), objects: []any{app{replicas: 4, cpu: "1"}}},
 		{
@@ -379,6 +380,20 @@ func TestGrowth(t *testing.T) {
 		{
 			name: "no size passes the limit", inventory: nodePool(8, "m6i.large", "m6i.2xlarge"),
 			objects: []any{app{replicas: 8, cpu: "1"}}, want: []string{"unschedulable web error always 7/8"}, says: "limits.cpu of 8",
+		},
+		{
+			name: "a small pod takes the node that was launched for a large one", inventory: nodePool(10, "m6i.large", "m6i.xlarge"),
+			objects: []any{app{replicas: 2, cpu: "3100m"}, app{name: "small", replicas: 1, cpu: "1"}},
+			want:    []string{"unschedulable web warning possible 1/2"}, says: "limits.cpu of 10",
+		},
+		{
+			name: "Karpenter puts two replicas on one node", inventory: nodePool(100, "m6i.large"),
+			objects: []any{app{replicas: 2, pod: looseSpread}}, want: []string{"single-zone web warning always"},
+		},
+		{
+			name: "unless it has launched nodes for other workloads", inventory: nodePool(100, "m6i.large"),
+			objects: []any{app{replicas: 2, pod: looseSpread}, app{name: "api", replicas: 6, cpu: "1"}},
+			want:    []string{"single-zone web note possible"},
 		},
 	})
 }

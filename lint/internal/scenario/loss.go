@@ -97,7 +97,8 @@ func (g *group) survivesOutages(model *placement.Model, condition placement.Cond
 	}
 	competitors.Displaced, competitors.Outage, competitors.Balanced = true, true, condition != placement.LostWithZone
 	outages := model.Outages(condition)
-	if model.Grows() { // the node that goes may be one that was added, which leaves the others as they are
+	// The node that goes may be one that was added, which leaves the others as they are. A lost zone already includes such nodes.
+	if model.Grows() && condition != placement.LostWithZone {
 		outages = append(outages, model.Start())
 	}
 	survives := func(j int) bool {

@@ -22,26 +22,41 @@ type shapeGenerator struct{ *rand.Rand }
 
 func choose[T any](g shapeGenerator, choices ...T) T { return choices[g.IntN(len(choices))] }
 
-func (g shapeGenerator) inventory(growth int) string {
+// inventory draws a cluster. With dedicated, it also has a tainted pool for the database.
+func (g shapeGenerator) inventory(growth int, dedicated bool) string {
 	counts := choose(g, "count: 3", "count: 4", "count: 5", "count: 6", "count: 6")
 	fields := fmt.Sprintf("%s, zones: %s, allocatable: {cpu: %d}", counts, choose(g, "[a, b, c]", "[a, b, c]", "[a, b]"),
 		choose(g, 1, 2, 2, 8))
-	text := pools(fields)
+	var data []string
+	if dedicated {
+		data = []string{choose(g, "count: 3", "count: 4", "count: 3, max: 5") +
+			", zones: [a, b, c], labels: {pool: data}, taints: ['data:NoSchedule']"}
+	}
+	text := pools(append(data, fields)...)
 	switch growth {
 	case 1:
-		text = pools(fmt.Sprintf("%s, max: %d", fields, choose(g, 7, 8, 10)))
+		text = pools(append(data, fmt.Sprintf("%s, max: %d", fields, choose(g, 7, 8, 9, 10, 12)))...)
 	case 2:
 		text = pools(choose(g, "count: 1, zones: [a]", "count: 3, zones: [a, b, c]") + choose(g, "", ", taints: ['system:NoSchedule']"))
-		text += object("karpenter.sh/v1", "NodePool", "default", fmt.Sprintf(`spec: {limits: {cpu: %d}, template: {spec: {requirements: [
-  {key: %s, operator: In, values: %s}, {key: karpenter.sh/capacity-type, operator: In, values: [on-demand]},
-  {key: node.kubernetes.io/instance-type, operator: In, values: [m5.large, %s]}]}}}`,
-			choose(g, 4, 8, 12, 16, 24, 40), zone, choose(g, "[a, b, c]", "[a, b, c]", "[a, b]"), choose(g, "m5.xlarge", "m5.2xlarge")))
+		text += g.nodePool("default", "[]")
+		if dedicated {
+			text += g.nodePool("data", "[{key: data, effect: NoSchedule}]")
+		}
 	}
 	return text + zonalClass("WaitForFirstConsumer")
 }
 
+func (g shapeGenerator) nodePool(name, taints string) string {
+	return object("karpenter.sh/v1", "NodePool", name, fmt.Sprintf(`spec: {limits: {cpu: %d}, template: {metadata: {labels: {pool: %s}},
+ spec: {taints: %s, requirements: [
+  {key: %s, operator: In, values: %s}, {key: karpenter.sh/capacity-type, operator: In, values: [on-demand]},
+  {key: node.kubernetes.io/instance-type, operator: In, values: [m5.large, %s]}]}}}`,
+		choose(g, 4, 8, 12, 16, 24, 40), name, taints, zone, choose(g, "[a, b, c]", "[a, b, c]", "[a, b]"),
+		choose(g, "m5.xlarge", "m5.2xlarge")))
+}
+
 // constraints returns a workload's spreads and affinities. target, if set, names the workload that it must share a zone with.
-func (g shapeGenerator) constraints(name, target string) string {
+func (g shapeGenerator) constraints(name, target string, apart bool) string {
 	var all, affinities []string
 	more := choose(g, "", "", ", nodeTaintsPolicy: Honor", ", nodeTaintsPolicy: Honor, matchLabelKeys: [pod-template-hash]")
 	for _, key := range choose(g, nil, []string{zone}, []string{zone}, []string{zone, host}, []string{host}) {
@@ -49,7 +64,7 @@ func (g shapeGenerator) constraints(name, target string) string {
 			choose(g, 1, 1, 2), choose(g, "DoNotSchedule", "DoNotSchedule", "DoNotSchedule", "DoNotSchedule", "ScheduleAnyway"), name,
 			key, more))
 	}
-	if g.IntN(5) == 0 {
+	if g.IntN(5) == 0 || apart {
 		affinities = append(affinities, "podAntiAffinity: "+term(name, host))
 	}
 	if target != "" {
@@ -58,21 +73,24 @@ func (g shapeGenerator) constraints(name, target string) string {
 	return fmt.Sprintf("topologySpreadConstraints: [%s], affinity: {%s}", strings.Join(all, ", "), strings.Join(affinities, ", "))
 }
 
-func (g shapeGenerator) objects() []any {
+func (g shapeGenerator) objects(dedicated bool) []any {
 	web := app{replicas: 2 + g.IntN(6), cpu: choose(g, "100m", "500m", "900m")}
 	web.spec = choose(g, "", "strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 0}}",
 		"strategy: {rollingUpdate: {maxSurge: 1, maxUnavailable: 1}}")
-	db := app{name: "db", kind: "StatefulSet", replicas: choose(g, 2, 3, 3), cpu: choose(g, "100m", "900m"), pod: g.constraints("db", ""),
-		spec: choose(g, "", claimTemplate("ebs"))}
+	db := app{name: "db", kind: "StatefulSet", replicas: choose(g, 2, 3, 3), cpu: choose(g, "100m", "900m"),
+		pod: g.constraints("db", "", dedicated && g.IntN(3) > 0), spec: choose(g, "", claimTemplate("ebs"))}
+	if dedicated {
+		db.pod += ", nodeSelector: {pool: data}, tolerations: [{key: data, operator: Exists}]"
+	}
 	objects := []any{budget("web", "maxUnavailable: 1")}
 	switch g.IntN(5) {
 	case 0, 1:
-		web.pod = g.constraints("web", "")
+		web.pod = g.constraints("web", "", false)
 	case 2: // unrelated, so that the two only compete for room
-		web.pod, web.replicas = g.constraints("web", ""), min(web.replicas, 4)
+		web.pod, web.replicas = g.constraints("web", "", false), min(web.replicas, 4)
 		objects = append(objects, db)
 	default:
-		web.pod, web.replicas = g.constraints("web", "db"), min(web.replicas, 4)
+		web.pod, web.replicas = g.constraints("web", "db", false), min(web.replicas, 4)
 		objects = append(objects, db, budget("db", "maxUnavailable: 1"))
 	}
 	return append(objects, web, autoscaler("web", web.replicas, web.replicas+1+g.IntN(3)))
@@ -83,13 +101,18 @@ func (g shapeGenerator) objects() []any {
 func TestShortcutsAgreeWithTheExactSearch(t *testing.T) {
 	const steps = 60_000
 	proved, compared := map[finding.Scenario]int{}, 0
-	seeds := []int{371} // Karpenter keeps trying a lost zone
+	seeds := []int{
+		371,  // Karpenter keeps trying a lost zone
+		1523, // Karpenter tries only the emptiest zone, which lacks the target of the pod's affinity
+		1618, // the followers of an affinity fit in one zone only with new nodes
+	}
 	for i := range *proofSeeds {
 		seeds = append(seeds, *firstProofSeed+i)
 	}
 	for _, seed := range seeds {
 		g := shapeGenerator{rand.New(rand.NewPCG(uint64(seed), 0))}
-		inventory, objects := g.inventory(seed%3), g.objects()
+		dedicated := seed%4 == 0
+		inventory, objects := g.inventory(seed%3, dedicated), g.objects(dedicated)
 		c := readCluster(t, inventory)
 		set, options := build(t, c, objects...), scenario.Options{Steps: steps, NoAdvice: true}
 		searched := play(t, c, set, scenario.WithoutShortcuts(options))
@@ -102,7 +125,8 @@ func TestShortcutsAgreeWithTheExactSearch(t *testing.T) {
 		for what, shortcuts := range map[string]scenario.Options{
 			"a proof": {Steps: 1, NoAdvice: true}, "the checker": options, "a packing": scenario.AlwaysPacking(options),
 		} {
-			outcomes := play(t, c, set, shortcuts).Outcomes
+			result := play(t, c, set, shortcuts)
+			outcomes := result.Outcomes
 			// With one step, only one trace is sampled, and which workloads get later scenarios can differ.
 			if what != "the checker" && !sameInstalls(outcomes, searched.Outcomes) {
 				continue
@@ -117,7 +141,7 @@ func TestShortcutsAgreeWithTheExactSearch(t *testing.T) {
 				switch exact := searched.Outcomes[at]; {
 				case o.Verdict == finding.Holds && exact.Verdict != finding.Holds && !failsJointly(searched, exact),
 					o.Verdict == finding.Always && exact.Verdict != finding.Always && (complete || exact.Verdict == finding.Holds) &&
-						!failsJointly(searched, exact):
+						!failsJointly(searched, exact) && (!failsJointly(result, o) || !alwaysFails(searched, o.Scenario)):
 					differ(what, o, exact)
 				case what == "a proof" && o.Verdict == finding.Holds:
 					proved[o.Scenario]++
@@ -131,6 +155,12 @@ func TestShortcutsAgreeWithTheExactSearch(t *testing.T) {
 			t.Errorf("no %s was proved, so no proof of it was tested", name)
 		}
 	}
+}
+
+// alwaysFails reports whether some workload always fails a scenario. A shortcut that only proves that not all workloads
+// succeed may then blame another one.
+func alwaysFails(result *scenario.Result, name finding.Scenario) bool {
+	return slices.ContainsFunc(result.Outcomes, func(o scenario.Outcome) bool { return o.Scenario == name && o.Verdict == finding.Always })
 }
 
 func sameInstalls(a, b []scenario.Outcome) bool {

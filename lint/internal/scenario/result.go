@@ -53,6 +53,8 @@ type Result struct {
 	Layout *Layout
 	// Steps is what the searches and their models cost, which is the same on any machine.
 	Steps int
+	// OutOfSteps says that some search reached its step limit, so a higher limit could change a verdict.
+	OutOfSteps bool
 	// FailedPods is set with FailFast if a group fails by itself. It is the most pods that the group's workloads have.
 	FailedPods int
 }

@@ -36,7 +36,7 @@ func (s *Simulator) Simulate(ctx context.Context, set *workload.Set, options Opt
 		return &Result{}, nil
 	}
 	options.Steps = cmp.Or(options.Steps, DefaultSteps)
-	sim := &simulation{ctx: ctx, set: set, options: options}
+	sim := &simulation{ctx: ctx, set: set, options: options, preempted: map[preemption]*placement.Snapshot{}}
 	sim.jointSteps = sim.stepLimit().Part(1, jointShare)
 	sim.removeOwnPods(s)
 	sim.addWorkloads()
@@ -67,7 +67,7 @@ func (s *Simulator) Simulate(ctx context.Context, set *workload.Set, options Opt
 	if options.Layout {
 		result.Layout = sim.layout(groups)
 	}
-	result.Steps, result.FailedPods = int(sim.steps.Load()), sim.failedPods
+	result.Steps, result.OutOfSteps, result.FailedPods = int(sim.steps.Load()), sim.outOfSteps.Load(), sim.failedPods
 	return result, ctx.Err()
 }
 
@@ -86,8 +86,15 @@ type simulation struct {
 	// quotaUsed is what the release's pods take of each quota once it is installed.
 	quotaUsed quotaUse
 	steps     atomic.Int64
+	// outOfSteps is Result.OutOfSteps.
+	outOfSteps atomic.Bool
 	// scarce caches findScarce.
 	scarce func() []corev1.ResourceName
+	// preempted caches withoutBelow.
+	preempted     map[preemption]*placement.Snapshot
+	preemptedLock sync.Mutex
+	// installs caches packedInstall. Joint groups are decided one at a time.
+	installs []*packedInstall
 	// All joint searches after the install share this limit.
 	jointSteps *placement.StepLimit
 	// failedPods is Result.FailedPods.
