@@ -29,6 +29,15 @@ type Input struct {
 	// simulator is reused for as long as Cluster is the same as simulated.
 	simulator *scenario.Simulator
 	simulated *cluster.Cluster
+	cache     workload.Cache
+}
+
+// ForSearch returns an input whose copies decode each object only once between them. They must not be used concurrently.
+func (in Input) ForSearch() Input {
+	if in.cache == nil {
+		in.cache = workload.Cache{}
+	}
+	return in
 }
 
 // On returns the input with c as its cluster. Copies of the result share one snapshot of c.
@@ -49,7 +58,7 @@ func (in Input) DefaultNamespace() func(*manifest.Object) string {
 // Admit returns the workloads as the API server would let them in, and the cluster to place them on.
 func (in Input) Admit() *Result {
 	set := workload.Build(in.Objects, in.Cluster,
-		workload.Options{Namespace: in.DefaultNamespace(), Mappings: in.Mappings, MaxReplicas: in.MaxReplicas})
+		workload.Options{Namespace: in.DefaultNamespace(), Mappings: in.Mappings, MaxReplicas: in.MaxReplicas, Cache: in.cache})
 	result := &Result{Set: set, Objects: len(in.Objects), Cluster: cmp.Or(set.Cluster, in.Cluster), simulator: in.simulator,
 		steps: in.Steps}
 	if in.Cluster == nil {
@@ -82,9 +91,11 @@ func (r *Result) Placed() []*workload.Workload {
 	return slices.DeleteFunc(slices.Clone(r.Set.Workloads), func(w *workload.Workload) bool { return w.Unplaced != "" })
 }
 
-// Simulate runs the scenarios, and stores what they find in r. It fails only if ctx is done.
+// Simulate runs the scenarios, and stores what they find in r. It fails only if ctx is done. opts.Steps can lower the
+// input's step limit, but not raise it.
 func (r *Result) Simulate(ctx context.Context, opts scenario.Options) error {
-	opts.Steps = r.steps
+	limit := cmp.Or(r.steps, scenario.DefaultSteps)
+	opts.Steps = min(cmp.Or(opts.Steps, limit), limit)
 	result, err := r.simulator.Simulate(ctx, r.Set, opts)
 	if err != nil {
 		return err

@@ -26,6 +26,8 @@ type finder struct {
 	original *simulated
 	// known has the faults that the subject already has, and how bad each is.
 	known map[faultKey]severityCount
+	// provisional is set for the finder of a subset, whose fixes are verified again on all objects.
+	provisional bool
 	// bySource caches objectsOf.
 	bySource map[writeback.Source][]int
 }
@@ -62,6 +64,7 @@ type severityCount struct {
 }
 
 func newFinder(ctx context.Context, s Subject, limit *workLimit) *finder {
+	s.Input = s.Input.ForSearch()
 	t := &finder{work: limit, ctx: ctx, subject: s}
 	t.original = t.prepare(edited{objects: s.Input.Objects, cluster: s.Input.Cluster})
 	t.original.setRun(s.Run)

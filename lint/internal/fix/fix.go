@@ -66,7 +66,11 @@ type Result struct {
 // Find returns a Result for each of the given faults of s.Run. The work is bounded, so the faults that matter most
 // should come first.
 func Find(ctx context.Context, s Subject, faults []*scenario.Fault) ([]Result, error) {
-	whole := newFinder(ctx, s, newWorkLimit(s.Run))
+	return findWithin(ctx, s, faults, newWorkLimit(s.Run))
+}
+
+func findWithin(ctx context.Context, s Subject, faults []*scenario.Fault, limit *workLimit) ([]Result, error) {
+	whole := newFinder(ctx, s, limit)
 	results := make([]Result, len(faults))
 	var pending []pendingFix
 	for i, f := range faults {
@@ -107,8 +111,14 @@ func (p *problem) findFixes() Result {
 		result = part.part.search(p, part.verify)
 	}
 	if part == nil || part.misleads {
+		deferred := p.deferred
 		p.deferred = nil
-		result = p.search(p, func(solved verified) (edited, bool) { return solved.edited, true })
+		again := p.search(p, func(solved verified) (edited, bool) { return solved.edited, true })
+		if len(again.Fixes) >= len(result.Fixes) {
+			result = again
+		} else { // the work ran out before the second search got as far as the first
+			p.deferred = deferred
+		}
 	}
 	result.CutShort = work.exhausted
 	return result
@@ -136,6 +146,7 @@ func (p *problem) search(whole *problem, verify func(verified) (edited, bool)) R
 			// A fix that the chart can express may yet be found on the same topic.
 			p.offered[r.topic] = !solved.writing.needsTemplate
 			found = withFix(found, solved)
+			p.finder.work.hasFix = p.finder.work.hasFix || !solved.writing.needsTemplate
 		}
 	}
 	result := Result{Blame: blame}

@@ -192,13 +192,20 @@ func TestWorkIsBoundedAndTheFirstFaultsAreServed(t *testing.T) {
 	}
 	s := subjectOf(t, cases.Case{Inventory: strings.Replace(pools("name: w, count: 1"), "cpu: 2", "pods: 1000", 1), App: strings.Join(app,
 		"---\n")})
-	faults := make([]*scenario.Fault, len(s.Run.Faults))
+	faults := make([]*scenario.Fault, 20)
 	for i := range faults {
 		faults[i] = &s.Run.Faults[i]
 	}
-	advice := must(Find(t.Context(), s, faults))
-	if first, last := advice[0], advice[len(advice)-1]; len(first.Fixes) == 0 || first.CutShort || len(last.Fixes) > 0 || !last.CutShort {
-		t.Errorf("the first has %v and the last %v; want fixes for the first alone", first.Fixes, last.Fixes)
+	limit := newWorkLimit(s.Run)
+	limit.base = baseWork / 10
+	advice := must(findWithin(t.Context(), s, faults, limit))
+	// The first faults get a choice of fixes, later ones a single fix, and then the work runs out.
+	cut := slices.IndexFunc(advice, func(r Result) bool { return len(r.Fixes) == 0 })
+	if cut < 2 || !advice[cut].CutShort || len(advice[0].Fixes) < 2 || len(advice[cut-1].Fixes) != 1 {
+		t.Errorf("fault %d is the first with no fix, in %v", cut, advice)
+	}
+	if limit.spent > limit.allowed+2*limit.wholeCost {
+		t.Errorf("spent %d of %d, at %d for each simulation", limit.spent, limit.allowed, limit.wholeCost)
 	}
 }
 

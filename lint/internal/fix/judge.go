@@ -16,16 +16,37 @@ func (p *problem) clears(e edit) bool {
 		return false
 	}
 	changed := inOrder(p.before, e, p.after)(p.current.edited)
-	after := p.finder.simulate(changed, p.workloadIndex(), scenario.Options{Only: []finding.Scenario{p.fault.Scenario}}, true)
+	options := quickTrial(p.fault.Scenario)
+	options.NoAdvice = !p.concentrated()
+	after := p.finder.simulate(changed, p.workloadIndex(), options, true)
 	return after != nil && p.goneFrom(after)
 }
 
+// quickTrial returns the options that ask only whether one scenario holds.
+func quickTrial(name finding.Scenario) scenario.Options {
+	return scenario.Options{Only: []finding.Scenario{name}, Steps: trialSteps, AnyFailure: true, NoAdvice: true}
+}
+
 // confirm makes an edit and simulates all the scenarios that matter. It returns nil unless the fault is gone.
+//
+// If no search runs out of trialSteps, the verdicts are those of the full step limit. Otherwise a subset's finder takes them
+// as they are, since its fixes are verified again. Any other repeats the trial with more steps, or gives the edit up.
 func (p *problem) confirm(e edit) *simulated {
 	if !p.finder.work.mayTry() {
 		return nil
 	}
-	after := p.finder.simulate(e(p.current.edited), p.workloadIndex(), scenario.Options{Only: p.scenarios}, p.finder.large())
+	changed := e(p.current.edited)
+	after := p.finder.simulate(changed, p.workloadIndex(), scenario.Options{Only: p.scenarios, Steps: trialSteps}, p.finder.large())
+	if after != nil && after.run.OutOfSteps && !p.finder.provisional {
+		steps, retry := p.finder.work.stepsForRetry()
+		if retry {
+			after = p.finder.simulate(changed, p.workloadIndex(), scenario.Options{Only: p.scenarios, Steps: steps}, p.finder.large())
+		}
+		if !retry || steps > 0 && after != nil && after.run.OutOfSteps {
+			p.finder.work.passedOver = true
+			return nil
+		}
+	}
 	if after != nil && p.goneFrom(after) {
 		return after
 	}

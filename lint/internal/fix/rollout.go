@@ -8,7 +8,6 @@ import (
 
 	"github.com/speclint/speclint/internal/writeback"
 	"github.com/speclint/speclint/lint/finding"
-	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
 )
 
@@ -65,7 +64,8 @@ func (p *problem) rolloutCaveat(solved verified, whole *problem) string {
 		return ""
 	}
 	hangs := func(d edited) bool {
-		opts := scenario.Options{Only: []finding.Scenario{finding.Rollout}, Previous: p.current.run.Set}
+		opts := quickTrial(finding.Rollout)
+		opts.Previous = p.current.run.Set
 		after := p.finder.simulate(d, object, opts, true)
 		return after == nil || after.verdict(object, finding.Rollout) == finding.Always ||
 			after.verdict(object, finding.Rollout) == finding.Possible

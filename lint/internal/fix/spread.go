@@ -1,12 +1,15 @@
 package fix
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/utils/ptr"
 
+	"github.com/speclint/speclint/internal/suggest"
 	"github.com/speclint/speclint/lint/internal/fault"
 )
 
@@ -67,20 +70,60 @@ func (p *problem) concentrationRemedies() []remedy {
 	}
 	spreads := p.spec("topologySpreadConstraints")
 	if i := p.spreadOn(key, corev1.DoNotSchedule); i >= 0 {
-		return remediesOn(spreads,
-			propose(keeps, p.spread(i).child("maxSkew").set(1), "set maxSkew: 1 on the spread on %s", key),
-			propose(keeps, p.spread(i).child("minDomains").set(2), "set minDomains: 2 on the spread on %s", key))
+		return remediesOn(spreads, p.tighten(i)...)
 	}
 	if i := p.spreadOn(key, corev1.ScheduleAnyway); i >= 0 {
-		return remediesOn(spreads, propose(keeps, p.spread(i).child("whenUnsatisfiable").set(corev1.DoNotSchedule),
-			"set whenUnsatisfiable: DoNotSchedule on the spread on %s", key))
+		return remediesOn(spreads, p.tighten(i)...)
 	}
 	var selector metav1.LabelSelector
 	if err := p.fault.Workload.Object.Decode(&selector, "spec", "selector"); err != nil || selector.Size() == 0 {
 		return nil
 	}
-	return remediesOn(spreads, propose(keeps, spreads.add(evenSpread(key, &selector)),
-		"spread on %s too, with maxSkew: 1 and nodeTaintsPolicy: Honor", key))
+	even, inTwo := evenSpread(key, &selector), evenSpread(key, &selector)
+	inTwo.MinDomains = new(int32(2))
+	return remediesOn(spreads,
+		propose(keeps, spreads.add(even), "spread on %s too, with maxSkew: 1 and nodeTaintsPolicy: Honor", key),
+		propose(keeps, spreads.add(inTwo), "spread on %s too, with maxSkew: 1, minDomains: 2 and nodeTaintsPolicy: Honor", key))
+}
+
+// tighten proposes the settings that make a spread keep its pods apart, the fewest first. minDomains is for an autoscaled
+// pool, where a domain that has no node yet does not count.
+func (p *problem) tighten(i int) []candidate {
+	type setting struct {
+		name  string
+		value any
+	}
+	spread := p.fault.Workload.Pod.Spec.TopologySpreadConstraints[i]
+	choices := [][]setting{nil}
+	orWith := func(s setting) {
+		for _, choice := range choices {
+			choices = append(choices, append(slices.Clone(choice), s))
+		}
+	}
+	if spread.WhenUnsatisfiable != corev1.DoNotSchedule {
+		choices[0] = []setting{{"whenUnsatisfiable", corev1.DoNotSchedule}}
+	}
+	if spread.MaxSkew > 1 {
+		orWith(setting{"maxSkew", 1})
+	}
+	if ptr.Deref(spread.MinDomains, 1) < 2 {
+		orWith(setting{"minDomains", 2})
+	}
+	var candidates []candidate
+	for _, choice := range choices {
+		var (
+			edits []edit
+			texts []string
+		)
+		for _, s := range choice {
+			edits, texts = append(edits, p.spread(i).child(s.name).set(s.value)), append(texts, fmt.Sprintf("%s: %v", s.name, s.value))
+		}
+		if len(choice) > 0 {
+			candidates = append(candidates,
+				propose(keeps, inOrder(edits...), "set %s on the spread on %s", suggest.AllOf(texts, len(texts)), spread.TopologyKey))
+		}
+	}
+	return candidates
 }
 
 func (p *problem) spread(i int) field { return p.spec("topologySpreadConstraints", strconv.Itoa(i)) }

@@ -4,6 +4,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/scenario"
 	"github.com/speclint/speclint/lint/internal/workload"
 	"github.com/speclint/speclint/render/manifest"
@@ -35,16 +36,22 @@ func (p *problem) subset() *subset {
 		}
 	}
 	s.Run = s.Input.Admit()
-	if !p.finder.work.simulate(p.finder.ctx, s.Run, scenario.Options{Only: p.scenarios, Previous: s.Previous}) {
+	if !p.finder.work.simulate(p.finder.ctx, s.Run, scenario.Options{Only: p.scenarios, Previous: s.Previous, Steps: trialSteps}) {
 		return nil
 	}
 	i := slices.IndexFunc(s.Run.Faults, func(f scenario.Fault) bool {
-		return f.Object == p.fault.Object && f.Message == p.fault.Message && reflect.DeepEqual(f.Fit, p.fault.Fit)
+		if f.Object != p.fault.Object || f.Rule != p.fault.Rule || f.Certainty != p.fault.Certainty {
+			return false
+		}
+		// A possible failure is one trace of many. With fewer workloads or fewer steps, the search may end on another.
+		return f.Certainty == finding.Possible || s.Run.OutOfSteps || f.Message == p.fault.Message && reflect.DeepEqual(f.Fit, p.fault.Fit)
 	})
 	if i < 0 {
 		return nil
 	}
-	e.part = newFinder(p.finder.ctx, s, p.finder.work).problemOf(&s.Run.Faults[i])
+	t := newFinder(p.finder.ctx, s, p.finder.work)
+	t.provisional = true
+	e.part = t.problemOf(&s.Run.Faults[i])
 	return e
 }
 
@@ -97,9 +104,10 @@ func (e *subset) verify(solved verified) (edited, bool) {
 		e.whole.deferred = append(e.whole.deferred, d)
 		return d, true
 	}
+	work := e.whole.finder.work
 	after := e.whole.confirm(func(edited) edited { return d })
 	if after == nil {
-		e.misleads = e.misleads || !e.part.finder.work.exhausted
+		e.misleads = e.misleads || !work.exhausted && !work.passedOver
 		return d, false
 	}
 	newFault, clean := e.whole.judge(after, solved.input.Objects)

@@ -6,6 +6,9 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/speclint/speclint/lint/finding"
 	"github.com/speclint/speclint/lint/internal/checker"
@@ -43,6 +46,15 @@ type Finder struct {
 	input     checker.Input
 	workloads []*workload.Workload
 	answered  []answered
+	// types caches bestTypes, by pool.
+	types map[string][][]cluster.Offer
+	// failed has the goals that each cluster has been seen to miss, by its layoutKey.
+	failed map[string][]failedGoal
+}
+
+type failedGoal struct {
+	Goal
+	failure
 }
 
 type answered struct {
@@ -53,13 +65,14 @@ type answered struct {
 // NewFinder returns a Finder that has answered nothing yet.
 func NewFinder(input checker.Input) *Finder {
 	input.Steps = cmp.Or(input.Steps, scenario.DefaultSteps/stepShare)
-	return &Finder{input: input, workloads: input.Admit().Placed()}
+	input = input.ForSearch()
+	return &Finder{input: input, workloads: input.Admit().Placed(), types: map[string][][]cluster.Offer{}, failed: map[string][]failedGoal{}}
 }
 
 // Find returns the cluster with the fewest nodes that meets a goal. It is made of the pools of the input's cluster, if
 // the input has one. If not, it has the fewest zones for that number of nodes, and nodes as small as they can then be.
 func (f *Finder) Find(ctx context.Context, goal Goal) (Answer, error) {
-	s := &search{ctx: ctx, input: f.input, goal: goal, workloads: f.workloads}
+	s := &search{Finder: f, ctx: ctx, goal: goal}
 	for _, earlier := range f.answered {
 		switch {
 		case !goal.includes(earlier.Goal):
@@ -90,10 +103,9 @@ func (g Goal) includes(other Goal) bool {
 }
 
 type search struct {
-	ctx       context.Context // a search lives for one call of Find
-	input     checker.Input
-	goal      Goal
-	workloads []*workload.Workload
+	*Finder
+	ctx  context.Context // a search lives for one call of Find
+	goal Goal
 	// lesser has the answers to goals that this one includes.
 	lesser []Answer
 	// last is the latest cluster that did not meet the goal.
@@ -105,6 +117,8 @@ type search struct {
 type failure struct {
 	cluster  *cluster.Cluster
 	obstacle string
+	// missed is the least goal that the cluster is known to miss.
+	missed Goal
 	// suspect is the workload that failed, and pods is scenario.Result.FailedPods.
 	suspect string
 	pods    int
@@ -132,11 +146,32 @@ func (s *search) meets(c *cluster.Cluster) bool {
 		s.last = failure{obstacle: "the pools have no second zone"}
 		return false
 	}
+	key := layoutKey(c)
+	if at := slices.IndexFunc(s.failed[key], func(f failedGoal) bool { return s.goal.includes(f.Goal) }); at >= 0 {
+		s.last = s.failed[key][at].failure
+		return false
+	}
 	found := s.simulate(c, scenario.Options{AnyFailure: true, FailFast: true, Suspect: s.last.suspect})
 	if found.obstacle != "" {
 		s.last = found
+		// Made-up pools have the same names whatever their nodes are like, so layoutKey does not tell them apart.
+		if s.input.Cluster != nil {
+			s.failed[key] = append(s.failed[key], failedGoal{found.missed, found})
+		}
 	}
 	return s.err == nil && found.obstacle == ""
+}
+
+// layoutKey returns a text that tells apart the clusters that are made from one inventory's pools.
+func layoutKey(c *cluster.Cluster) string {
+	var key strings.Builder
+	for _, node := range c.Nodes {
+		for _, part := range []string{node.Name, node.Labels[corev1.LabelTopologyZone], node.Labels[corev1.LabelInstanceTypeStable]} {
+			key.WriteString(part)
+			key.WriteByte(0)
+		}
+	}
+	return key.String()
 }
 
 // simulate runs the goal's scenarios on a cluster, and returns the first failure.
@@ -149,7 +184,7 @@ func (s *search) simulate(c *cluster.Cluster, options scenario.Options) failure 
 	if s.err != nil {
 		return failure{}
 	}
-	found := failure{cluster: c, pods: result.FailedPods}
+	found := failure{cluster: c, pods: result.FailedPods, missed: s.goal}
 	blame := func(f scenario.Fault) failure {
 		found.obstacle, found.suspect = fmt.Sprintf("%s/%s: %s", f.Object.Kind, f.Object.Name, f.Message), f.Workload.String()
 		return found
@@ -160,6 +195,7 @@ func (s *search) simulate(c *cluster.Cluster, options scenario.Options) failure 
 			if !slices.Contains(verdicts, outcome.Verdict) || !slices.Contains(options.Only, outcome.Scenario) {
 				continue
 			}
+			found.missed = Goal{Scenarios: []finding.Scenario{outcome.Scenario}}
 			for _, f := range result.Faults {
 				if f.Workload == outcome.Workload && f.Scenario == outcome.Scenario {
 					return blame(f)

@@ -17,7 +17,11 @@ func (s *search) inPools() Answer {
 	var pools []sizedPool
 	choices := map[string][][]cluster.Offer{}
 	for _, pool := range c.Pools {
-		types := s.bestTypes(pool)
+		types, known := s.types[pool.Name]
+		if !known {
+			types = s.bestTypes(pool)
+			s.types[pool.Name] = types
+		}
 		if len(types) == 0 {
 			continue
 		}
@@ -82,10 +86,14 @@ func (s *search) bestTypes(pool *cluster.Pool) [][]cluster.Offer {
 // bestInEachZone returns the offers that suit the most pods: on-demand ones, say, if the pods ask for that. They keep
 // only the unknown labels that are read, since a NodePool has dozens, and the answer is to be printed.
 func bestInEachZone(pods []*cluster.Pod, read map[string]bool, offers []cluster.Offer) []cluster.Offer {
-	offers, seen := slices.Clone(offers), map[string]bool{}
-	slices.SortStableFunc(offers, func(a, b cluster.Offer) int { return suited(pods, b) - suited(pods, a) })
+	order, counts, seen := make([]int, len(offers)), make([]int, len(offers)), map[string]bool{}
+	for i, offer := range offers {
+		order[i], counts[i] = i, suited(pods, offer)
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return counts[b] - counts[a] })
 	var best []cluster.Offer
-	for _, offer := range offers {
+	for _, i := range order {
+		offer := offers[i]
 		if zone := offer.Labels[corev1.LabelTopologyZone]; !seen[zone] {
 			offer.Unknown = slices.DeleteFunc(slices.Clone(offer.Unknown), func(key string) bool {
 				return !read[key] && key != corev1.LabelTopologyRegion

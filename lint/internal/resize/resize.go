@@ -5,6 +5,7 @@ package resize
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 
@@ -101,12 +102,18 @@ func Reshape(c *cluster.Cluster, name string, reshape func(cluster.Shape) cluste
 // with its first.
 func Offer(c *cluster.Cluster, name, key, value string) *cluster.Cluster {
 	return Change(c, name, func(pool *cluster.Pool) {
-		offers := slices.Clone(pool.Offers)
+		// The sizes of one site share a map of labels, by which a snapshot groups them quickly. So do their copies.
+		offers, copies := slices.Clone(pool.Offers), map[uintptr]map[string]string{}
 		for _, offer := range pool.Offers {
-			if offer.Labels[key] == pool.Offers[0].Labels[key] {
-				offer.Shape = Labelled(offer.Shape, key, value)
-				offers = append(offers, offer)
+			if offer.Labels[key] != pool.Offers[0].Labels[key] {
+				continue
 			}
+			labels := reflect.ValueOf(offer.Labels).Pointer()
+			if copies[labels] == nil {
+				copies[labels] = with(offer.Labels, key, value)
+			}
+			offer.Labels = copies[labels]
+			offers = append(offers, offer)
 		}
 		pool.Offers, pool.Catalog = offers, nil
 	})

@@ -34,6 +34,8 @@ type Options struct {
 	Mappings []Mapping
 	// MaxReplicas is the most replicas of one workload that are placed; 0 is DefaultMaxReplicas.
 	MaxReplicas int
+	// Cache may be nil.
+	Cache Cache
 }
 
 // Build reads what objects ask of c, which is nil if there is no inventory. It changes neither.
@@ -47,7 +49,7 @@ func Build(objects []*manifest.Object, c *cluster.Cluster, opts Options) *Set {
 	}
 	b := &builder{Options: opts, cluster: c, version: version, set: &Set{}, reported: map[report]bool{}}
 	for _, object := range objects {
-		b.entries = append(b.entries, b.read(object))
+		b.entries = append(b.entries, b.readCached(object))
 	}
 	b.catalog = newCatalog(c, b.entries)
 	b.set.NamespaceLabels = b.catalog.namespaceLabels()
