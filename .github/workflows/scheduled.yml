@@ -25,6 +25,10 @@ jobs:
         with:
           environment-name: kubernetes
           create-args: --channel conda-forge kubernetes-server=1.34.3 etcd kubernetes-helm=3 helmfile
+      - name: Build Karpenter with its simulated provider
+        run: go install sigs.k8s.io/karpenter/kwok@v1.14.1 && mv "$(go env GOPATH)/bin/kwok" "$(go env GOPATH)/bin/karpenter"
+      - name: Allow the network namespace in which Karpenter runs
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: make conformance
         shell: bash -el {0}
 

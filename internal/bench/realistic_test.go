@@ -79,46 +79,67 @@ func (count verdictCount) String() string {
 		count.unfixed, count.faults)
 }
 
-// TestRealistic runs each program once on each cluster. It compares CPU times, which a busy machine changes least.
+// timings are the CPU times of one command on each cluster, and their ratios to kube-linter's.
+type timings struct{ seconds, ratios []float64 }
+
+// add takes a peer's time of 0 to mean that it was not run.
+func (times *timings) add(ours, peer float64) {
+	times.seconds = append(times.seconds, ours)
+	if peer > 0 {
+		times.ratios = append(times.ratios, ours/peer)
+	}
+}
+
+func (times *timings) print(what string) {
+	const medianRatio, worstRatio = 10, 30
+	slices.Sort(times.seconds)
+	slices.Sort(times.ratios)
+	fmt.Printf("%s: CPU time: median %.2f s, worst %.2f s; ", what, times.seconds[len(times.seconds)/2], slices.Max(times.seconds))
+	if len(times.ratios) == 0 {
+		fmt.Println("ratio not measured: kube-linter is not on PATH")
+		return
+	}
+	median, worst := times.ratios[len(times.ratios)/2], slices.Max(times.ratios)
+	above := len(slices.DeleteFunc(slices.Clone(times.ratios), func(ratio float64) bool { return ratio <= worstRatio }))
+	fmt.Printf("ratio to kube-linter: median %.1f, worst %.1f, %d above %d; %s%s\n", median, worst, above, worstRatio,
+		judge("median", median, medianRatio), judge("worst", worst, worstRatio))
+}
+
+// TestRealistic runs each program once on each cluster. It compares CPU times, which a busy machine changes least. speclint
+// runs twice: a text report has fixes for warnings and errors, and JSON also has the notes, with fixes for some.
 func TestRealistic(t *testing.T) {
 	if !must(regexp.Compile(*rowsFlag)).MatchString(realistic) {
 		t.Skip("not among -rows")
 	}
-	const medianRatio, worstRatio, verdictsPerUndecided, needsRatio, needsSeconds = 10, 30, 2000, 10, 2
+	const verdictsPerUndecided, needsRatio, needsSeconds = 2000, 10, 2
 	_, lacksPeer := exec.LookPath("kube-linter")
 	in := newInputs(t, realistic)
 	var (
-		count           verdictCount
-		seconds, ratios []float64
-		slowNeeds       []int
+		count          verdictCount
+		asText, asJSON timings
+		slowNeeds      []int
 	)
 	for seed := *firstSeedFlag; seed < *firstSeedFlag+*seedsFlag; seed++ {
 		inventory, app := in.realisticCase(fmt.Sprint(seed), seed, "")
 		lint := speclint(app, "-i", inventory)
-		ours := count.lintAndCount(t, lint).cpu.Seconds()
-		seconds = append(seconds, ours)
+		peer := 0.0
 		if lacksPeer == nil {
-			ratios = append(ratios, ours/kubeLinter(app).run(t, nil).cpu.Seconds())
+			peer = kubeLinter(app).run(t, nil).cpu.Seconds()
 		}
+		ours, withNotes := lint.run(t, nil).cpu.Seconds(), count.lintAndCount(t, lint).cpu.Seconds()
+		asText.add(ours, peer)
+		asJSON.add(withNotes, peer)
 		lint.args[1] = "needs"
 		needs := lint.run(t, nil).cpu.Seconds()
 		if needs > max(needsRatio*ours, needsSeconds) {
 			slowNeeds = append(slowNeeds, seed)
 		}
-		t.Logf("seed %d: lint %.2f s, needs %.2f s; so far %s", seed, ours, needs, count)
+		t.Logf("seed %d: kube-linter %.3f s, text %.2f s, JSON %.2f s, needs %.2f s; so far %s", seed, peer, ours, withNotes, needs, count)
 	}
-	slices.Sort(seconds)
-	slices.Sort(ratios)
-	fmt.Printf("\n%s, %d seeds: %s; at most 1 undecided in %d: %s\n", realistic, len(seconds), count, verdictsPerUndecided,
+	fmt.Printf("\n%s, %d seeds: %s; at most 1 undecided in %d: %s\n", realistic, *seedsFlag, count, verdictsPerUndecided,
 		metIf(count.undecided*verdictsPerUndecided <= count.verdicts))
-	fmt.Printf("CPU time: median %.2f s, worst %.2f s\n", seconds[len(seconds)/2], seconds[len(seconds)-1])
-	if lacksPeer == nil {
-		median, worst := ratios[len(ratios)/2], ratios[len(ratios)-1]
-		fmt.Printf("ratio to kube-linter: median %.1f, worst %.1f; %s%s\n", median, worst, judge("median", median, medianRatio),
-			judge("worst", worst, worstRatio))
-	} else {
-		fmt.Println("ratio not measured: kube-linter is not on PATH")
-	}
+	asText.print("text")
+	asJSON.print("JSON")
 	fmt.Printf("needs within %d times lint, or %d s: %s %v\n", needsRatio, needsSeconds, metIf(len(slowNeeds) == 0), slowNeeds)
 
 	for seed, growth := range []string{"fixed", "max", "karpenter"} {
