@@ -32,6 +32,8 @@ type Unit struct {
 	Assumes []string
 	// Pinned is set if the release deploys another Git revision than the files that the unit was made from.
 	Pinned bool
+	// Helm4 is set for a chart that was rendered as Helm 4 renders it.
+	Helm4 bool
 	// Replaces is set if the tool deletes and creates again an object that it cannot update.
 	Replaces bool
 	// Incomplete is set if the unit was rendered without some of its values, so that its objects may differ from the real ones.

@@ -75,8 +75,10 @@ func (in Input) conflict(first, second owned) (fault.Fault, bool) {
 // describeRepeat words the fault for an object that one unit makes twice, and reports whether that is a fault.
 func (in Input) describeRepeat(f *fault.Fault, first, second owned) bool {
 	unit := second.unit
+	// Helm 3 creates each object, and Helm 4 applies it. Flux first passes a chart through kustomize, which refuses a repeat.
+	refusesRepeats := unit.Tool == manifest.Flux || unit.Tool != manifest.ArgoCD && !unit.Helm4
 	switch {
-	case unit.Kind == manifest.Chart && unit.Tool != manifest.ArgoCD:
+	case unit.Kind == manifest.Chart && refusesRepeats:
 		f.Message = "the chart makes it twice, and Helm 3 fails to install the second"
 		// Helm 4, which Flux has, applies one over the other.
 		if installedByHelm(unit, in.Deployed) && unit.Tool != manifest.Flux {

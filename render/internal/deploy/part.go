@@ -149,6 +149,8 @@ func (p *Part) complete(ctx context.Context) {
 	if release.Unsure && p.Chart != nil {
 		p.excuseFailures(&log)
 	}
+	needsHelm4 := func(problem manifest.Problem) bool { return problem.Rule == manifest.NeedsHelm4 }
+	p.unit.Helm4 = p.Chart != nil && (p.Chart.HelmVersion == 4 || slices.ContainsFunc(log.Problems, needsHelm4))
 	p.unit.Objects = shared.objects
 	if p.Finish != nil {
 		p.unit.Objects = p.Finish(shared.objects, &log)

@@ -74,6 +74,7 @@ func newRendering(request Request) *rendering {
 	r.standIns, r.dependents = map[*values.Chart]string{}, map[*values.Chart][]dependent{}
 	r.name = r.Tree.Rel(r.abs(r.Chart))
 	r.unit = &manifest.Unit{Name: cmp.Or(r.Name, r.name), Kind: manifest.Chart, Namespace: cmp.Or(r.Namespace, "default")}
+	r.unit.Helm4 = r.isHelm4()
 	return r
 }
 
