@@ -34,7 +34,7 @@ func ExampleLint() {
 	}
 	// Output:
 	// charts/shop/values.yaml:4: unschedulable, 3 of 5
-	// grow pool "workers" from 3 to 6 nodes (with 5, a rollout could hang)
+	// set replicaCount: 3 and rollingUpdate.maxUnavailable: 1 in charts/shop/values.yaml, to lower replicas from 5 to 3
 }
 
 func ExamplePlan() {
