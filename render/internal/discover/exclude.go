@@ -8,7 +8,6 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/render/internal/tree"
 )
 
@@ -16,7 +15,7 @@ import (
 type Exclusions struct {
 	// inputs are values files and directories of pulled charts. They are passed over by a walk, but may be named.
 	inputs   []string
-	paths    []string
+	paths    map[string]bool
 	patterns []pattern
 }
 
@@ -26,10 +25,10 @@ type pattern struct{ dir, glob string }
 // NewExclusions reads a list of files, directories and patterns, which are absolute or relative to dir.
 // inputs are absolute.
 func NewExclusions(dir string, entries, inputs []string) (Exclusions, error) {
-	e := Exclusions{inputs: inputs}
+	e := Exclusions{inputs: inputs, paths: map[string]bool{}}
 	for _, entry := range entries {
 		if path, err := filepath.EvalSymlinks(tree.Join(dir, entry)); err == nil {
-			e.paths = append(e.paths, path)
+			e.paths[path] = true
 			continue
 		}
 		base, glob := doublestar.SplitPattern(strings.TrimSuffix(filepath.ToSlash(entry), "/"))
@@ -45,8 +44,13 @@ func NewExclusions(dir string, entries, inputs []string) (Exclusions, error) {
 
 // Has reports whether a path, or a directory above it, is excluded.
 func (e Exclusions) Has(path string) bool {
-	return slices.ContainsFunc(e.paths, func(excluded string) bool { return repo.Contains(excluded, path) }) ||
-		slices.ContainsFunc(e.patterns, func(p pattern) bool { return p.matches(path) })
+	// Each target excludes the paths of all others, so there may be too many to compare one by one.
+	for at, below := filepath.Clean(path), ""; len(e.paths) > 0 && at != below; at, below = filepath.Dir(at), at {
+		if e.paths[at] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(e.patterns, func(p pattern) bool { return p.matches(path) })
 }
 
 func (p pattern) matches(path string) bool {

@@ -146,7 +146,7 @@ func (w *walker) admits(path string, isDir bool) bool {
 		w.skip(path, "it holds pulled charts; name it as a PATH to lint them", false)
 	case w.excluded.Has(path):
 		// An inventory or a config file is an input, and not something that was passed over.
-		if isDir || !slices.Contains(w.excluded.paths, path) {
+		if isDir || !w.excluded.paths[path] {
 			w.skip(path, "it is excluded", false)
 		}
 	case w.ignoring && w.tree.Ignored(path, isDir):
