@@ -65,7 +65,7 @@ func TestOwnershipConflict(t *testing.T) {
 		{"two namespaces", []*manifest.Unit{chart("a", manifest.Helmfile, annotated("v1", "Secret", "s", "", "")), elsewhere}, ""},
 		{"a hook and its namesake", []*manifest.Unit{chart("a", manifest.Helmfile, hook, annotated("v1", "Secret", "s", "", ""))}, ""},
 		{"twice in a HelmRelease", []*manifest.Unit{chart("a", manifest.Flux, role, role)},
-			"warning ClusterRole/reader: the chart makes it twice, and Helm 3 fails to install the second"},
+			"error ClusterRole/reader: the chart makes it twice, which Flux refuses"},
 		{"twice in a Helm release", []*manifest.Unit{chart("a", manifest.Helmfile, role, role)},
 			"error ClusterRole/reader: the chart makes it twice, and Helm 3 fails to install the second"},
 		{"twice in an Application", []*manifest.Unit{chart("a", manifest.ArgoCD, role, role)},

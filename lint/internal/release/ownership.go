@@ -80,8 +80,10 @@ func (in Input) describeRepeat(f *fault.Fault, first, second owned) bool {
 	switch {
 	case unit.Kind == manifest.Chart && refusesRepeats:
 		f.Message = "the chart makes it twice, and Helm 3 fails to install the second"
-		// Helm 4, which Flux has, applies one over the other.
-		if installedByHelm(unit, in.Deployed) && unit.Tool != manifest.Flux {
+		if unit.Tool == manifest.Flux {
+			f.Message = "the chart makes it twice, which Flux refuses"
+		}
+		if installedByHelm(unit, in.Deployed) {
 			f.Severity = finding.Error
 		}
 		return true
