@@ -32,8 +32,13 @@ const mostGuessedGroups = 8
 func Detect(object *manifest.Object, group string) (Guess, bool) {
 	var d detector
 	for key, value := range yamlfile.Fields(object.Node()) {
-		if key.Value != "metadata" && key.Value != "status" {
-			d.visit(value, manifest.Path{key.Value}, nil)
+		if key.Value == "metadata" || key.Value == "status" {
+			continue
+		}
+		path := manifest.Path{key.Value}
+		d.visit(value, path, nil)
+		if len(d.groups) == 0 && hasAmounts(value) { // the requests stand directly under spec
+			d.groups = append(d.groups, &guessedGroup{path: path, evidence: path})
 		}
 	}
 	if len(d.groups) == 0 {
