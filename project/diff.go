@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -23,7 +24,9 @@ func (p *Project) Diff(ctx context.Context, revision string) (*DiffResult, error
 		return nil, errors.New("standard input has no history to compare with")
 	}
 	only, err := p.changedSince(ctx, revision)
-	if err != nil {
+	if unread, ok := errors.AsType[*revisionError](err); ok {
+		return nil, fmt.Errorf("%s: %w", revision, unread.cause)
+	} else if err != nil {
 		return nil, err
 	}
 	c, now, err := p.compare(ctx, revision, only)

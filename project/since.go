@@ -47,7 +47,7 @@ func (p *Project) changedSince(ctx context.Context, revision string) (selection,
 	}
 	changes, err := history.FindChanges(ctx, p.files.root, revision)
 	if err != nil {
-		return selection{}, fmt.Errorf("--since %s: %w", revision, err)
+		return selection{}, &revisionError{revision, err}
 	}
 	if !changes.Complete {
 		return selection{}, nil
@@ -77,7 +77,7 @@ func (p *Project) compare(ctx context.Context, revision string, only selection) 
 	used := slices.Concat(slices.Collect(maps.Keys(p.sources)), inputs, only.changed, p.paths)
 	snapshot, err := history.Take(ctx, p.files.root, revision, p.files.inRepository(used))
 	if err != nil {
-		return nil, nil, fmt.Errorf("--since %s: %w", revision, err)
+		return nil, nil, &revisionError{revision, err}
 	}
 	defer func() {
 		if err != nil {
@@ -214,3 +214,12 @@ func filesUnder(dir string, paths []string) []string {
 	}
 	return files
 }
+
+// A revisionError says why an earlier revision cannot be read. It names the flag by which a lint is given the revision.
+type revisionError struct {
+	revision string
+	cause    error
+}
+
+func (e *revisionError) Error() string { return fmt.Sprintf("--since %s: %v", e.revision, e.cause) }
+func (e *revisionError) Unwrap() error { return e.cause }
