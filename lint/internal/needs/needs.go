@@ -66,7 +66,10 @@ type answered struct {
 func NewFinder(input checker.Input) *Finder {
 	input.Steps = cmp.Or(input.Steps, scenario.DefaultSteps/stepShare)
 	input = input.ForSearch()
-	return &Finder{input: input, workloads: input.Admit().Placed(), types: map[string][][]cluster.Offer{}, failed: map[string][]failedGoal{}}
+	return &Finder{
+		input: input, workloads: input.Admit().Placed(),
+		types: map[string][][]cluster.Offer{}, failed: map[string][]failedGoal{},
+	}
 }
 
 // Find returns the cluster with the fewest nodes that meets a goal. It is made of the pools of the input's cluster, if

@@ -113,16 +113,15 @@ func (cycle *CycleState) offered(k int) [][]*equivalenceClass {
 // beside those that exist. The stand-in for Karpenter sees every domain in which it could add one.
 func (cycle *CycleState) newNodeRefusal(k int, c *equivalenceClass, offered [][]*equivalenceClass) Refusal {
 	m := cycle.model
-	withOffers := append(m.withOffers[:0], cycle.state...)
+	m.withOffers = append(m.withOffers[:0], cycle.state...)
 	for _, sizes := range offered {
 		other := sizes[0]
 		if other.labelView == c.labelView && other.pool == c.pool ||
 			c.pool.Autoscaler == cluster.Karpenter && other.pool.Autoscaler == cluster.Karpenter {
-			withOffers = append(withOffers, nodeStateCount{m.empty(other), 1})
+			m.withOffers = append(m.withOffers, nodeStateCount{m.empty(other), 1})
 		}
 	}
-	m.withOffers = withOffers
-	return m.withNewNodes.load(m, withOffers).refusal(k, m.empty(c))
+	return m.withNewNodes.load(m, m.withOffers).refusal(k, m.empty(c))
 }
 
 // growth appends the ways to add a node for a pod of type k that no node takes.

@@ -76,7 +76,7 @@ func (r ordering) check() []misorder {
 	found := slices.DeleteFunc(r.checkSchedule(upgrade, true), func(m misorder) bool { return !m.isNew })
 	for _, m := range r.checkSchedule(install, false) {
 		sameNeed := func(other misorder) bool {
-			return other.user.Object == m.user.Object && other.need.key() == m.need.key()
+			return other.user.Object == m.user.Object && other.key() == m.key()
 		}
 		if !slices.ContainsFunc(found, sameNeed) {
 			found = append(found, m)
