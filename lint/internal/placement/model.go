@@ -50,7 +50,9 @@ type Model struct {
 
 	classes    []*equivalenceClass
 	nodeStates map[string]*nodeState
-	start      *Trace
+	// numberedStates has the same, by nodeState.number.
+	numberedStates []*nodeState
+	start          *Trace
 
 	// sites is empty unless Options.Grow is set.
 	sites   []*site

@@ -141,16 +141,18 @@ func (m *Model) addClass(c *equivalenceClass) *equivalenceClass {
 func (m *Model) views(nodeSets [][]int) (viewOf, distinct []*labelView) {
 	viewOf = make([]*labelView, len(nodeSets))
 	byShape, byKey := make([]*labelView, m.snapshot.shapes), map[string]*labelView{}
+	var key signature
+	unused := m.newView()
 	for i, nodeSet := range nodeSets {
 		node := &m.snapshot.nodes[nodeSet[0]]
 		v := byShape[node.shape]
 		if v == nil || m.namesNodes {
-			v = m.viewOf(nodeSet[0])
-			key := string(signature(nil).withFlags(v.usable).with(v.domain...).withFlags(v.counted))
-			if byKey[key] == nil {
-				v.number, byKey[key], distinct = len(distinct), v, append(distinct, v)
+			m.fillView(unused, nodeSet[0])
+			key = key[:0].withFlags(unused.usable).with(unused.domain...).withFlags(unused.counted)
+			if v = byKey[string(key)]; v == nil {
+				v, unused = unused, m.newView()
+				v.number, byKey[string(key)], distinct = len(distinct), v, append(distinct, v)
 			}
-			v = byKey[key]
 			byShape[node.shape] = v
 		}
 		viewOf[i] = v
@@ -161,9 +163,13 @@ func (m *Model) views(nodeSets [][]int) (viewOf, distinct []*labelView) {
 	return viewOf, distinct
 }
 
-func (m *Model) viewOf(n int) *labelView {
+func (m *Model) newView() *labelView {
+	return &labelView{usable: make([]bool, len(m.podTypes)), domain: make([]int, len(m.topologies)), counted: make([]bool, len(m.counters))}
+}
+
+// fillView makes v the view of node n.
+func (m *Model) fillView(v *labelView, n int) {
 	node := m.snapshot.nodes[n].Node
-	v := &labelView{usable: make([]bool, len(m.podTypes)), domain: make([]int, len(m.topologies)), counted: make([]bool, len(m.counters))}
 	for i, t := range m.topologies {
 		v.domain[i] = t.domainOf(n)
 	}
@@ -174,7 +180,6 @@ func (m *Model) viewOf(n int) *labelView {
 		v.usable[i] = m.snapshot.nodeRefusal(k.Pod, node) == Fits &&
 			!slices.ContainsFunc(k.needs, func(t *topology) bool { return v.domain[t.number] == none })
 	}
-	return v
 }
 
 // countExisting returns the existingCounts of each node that has a pod which some filter reads. Equal counts get equal

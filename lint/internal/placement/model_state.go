@@ -37,7 +37,7 @@ func (m *Model) nodeStateOf(c *equivalenceClass, pods []int) *nodeState {
 		number: len(m.nodeStates), class: c, pods: pods, count: make([]int, len(m.counters)), podsThatFit: make([]int, len(m.podTypes)),
 		more: make([]*nodeState, m.width), fewer: make([]*nodeState, m.width),
 	}
-	m.nodeStates[key] = s
+	m.nodeStates[key], m.numberedStates = s, append(m.numberedStates, s)
 	room := slices.Clone(c.free)
 	for i, k := range m.podTypes {
 		s.podCount += pods[i]

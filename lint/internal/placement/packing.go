@@ -20,8 +20,10 @@ type Packing struct {
 	nodes     []*packedNode
 	// indexOf has the index in nodes of each node of the snapshot.
 	indexOf []int
-	shapes  []*packedShape
-	shapeOf map[int]*packedShape
+	// firstAdded is the index in nodes from which on they are an autoscaler's.
+	firstAdded int
+	shapes     []*packedShape
+	shapeOf    map[int]*packedShape
 	// limitsLeft is what the limits of each pool still allow.
 	limitsLeft [][]int64
 	lostZone   string
@@ -65,6 +67,7 @@ func (s *Snapshot) NewPacking(strategy Strategy) *Packing {
 			p.indexOf[n] = p.addNode(n)
 		}
 	}
+	p.firstAdded = len(p.nodes)
 	for _, pool := range s.pools {
 		p.limitsLeft = append(p.limitsLeft, pool.left)
 	}
@@ -105,6 +108,20 @@ func (p *Packing) Rollback(mark int) {
 		undo()
 	}
 	p.undo = p.undo[:mark]
+}
+
+// Commit makes all changes so far final, and frees what a Rollback of them would need. Earlier marks are no longer valid.
+func (p *Packing) Commit() { p.undo = slices.Delete(p.undo, 0, len(p.undo)) }
+
+// PartsOn returns, for each node, the indices of those parts that have a pod on it.
+func (p *Packing) PartsOn(parts []*Part) [][]int {
+	on := make([][]int, len(p.nodes))
+	for i, part := range parts {
+		for _, n := range part.occupiedNodes() {
+			on[n] = append(on[n], i)
+		}
+	}
+	return on
 }
 
 // Outages lists what can be drained or lost: the nodes of each zone for LostWithZone, and otherwise each node by itself.

@@ -18,10 +18,13 @@ type Part struct {
 	Types    []int
 	model    *Model
 	requests []request // by pod type of the model
+	counts   []int     // by pod type of the model: the pods that run
 	state    clusterState
-	// stateOf has the state of each node of the packing, and seen is how many of the packing's changes it reflects.
-	stateOf []*nodeState
-	seen    int
+	// stateNumbers has the nodeState.number of each node of the packing. With a pointer for every part and node, the garbage
+	// collector would take longer than the packing.
+	stateNumbers []int32
+	// seen is how many of the packing's changes the part reflects.
+	seen int
 	// moves is the history of the part, for Replay.
 	moves []packedMove
 	// moveFrom is scratch: by nodeState.number, the index of the move that starts from that state.
@@ -35,24 +38,25 @@ type packedMove struct {
 
 // NewPart adds a group to the packing, with no pods yet.
 func (p *Packing) NewPart(demands []Demand, types []int) *Part {
-	part := &Part{packing: p, demands: demands, Types: types}
+	part := &Part{packing: p, demands: demands, Types: types, counts: make([]int, len(types))}
 	for _, k := range types {
 		part.requests = append(part.requests, p.requestOf(demands[k].Pod))
 	}
 	part.model = p.snapshot.Compile(part.ownDemands(), Options{Zones: true, Grow: p.snapshot.CanGrow(), withoutResources: true})
 	part.model.packedTypes, part.state = types, part.model.start.state
+	part.stateNumbers = make([]int32, p.firstAdded)
 	for _, entry := range part.state {
 		for _, nodes := range entry.class.nodeSets {
 			for _, n := range nodes {
-				if missing := p.indexOf[n] + 1 - len(part.stateOf); missing > 0 {
-					part.stateOf = append(part.stateOf, make([]*nodeState, missing)...)
-				}
-				part.stateOf[p.indexOf[n]] = entry.nodeState
+				part.stateNumbers[p.indexOf[n]] = int32(entry.number)
 			}
 		}
 	}
 	return part
 }
+
+// stateOf returns the state of node n of the packing.
+func (part *Part) stateOf(n int) *nodeState { return part.model.numberedStates[part.stateNumbers[n]] }
 
 // ownDemands returns the part's demands, with their owners numbered among them.
 func (part *Part) ownDemands() []Demand {
@@ -89,17 +93,28 @@ func (part *Part) Freedom() int {
 // End returns a trace with the part's state. Its pod types are numbered as Types is.
 func (part *Part) End() *Trace { return &Trace{state: part.state} }
 
-// RunsOn reports whether the part has a pod on one of some nodes.
-func (part *Part) RunsOn(nodes []int) bool {
-	return slices.ContainsFunc(nodes, func(n int) bool { return n < len(part.stateOf) && part.stateOf[n].podCount > 0 })
+// Count is End().Count, but quicker.
+func (part *Part) Count(k int) int { return part.counts[k] }
+
+// occupiedNodes returns the nodes on which the part has a pod, in order.
+func (part *Part) occupiedNodes() []int {
+	var nodes []int
+	for _, move := range part.moves {
+		if part.stateOf(move.node).podCount > 0 {
+			nodes = append(nodes, move.node)
+		}
+	}
+	slices.Sort(nodes)
+	return slices.Compact(nodes)
 }
 
 // Release gives back the room that the part's pods take. The part must not run again until that is rolled back.
 func (part *Part) Release() {
+	occupied := part.occupiedNodes()
 	give := func(sign int) {
-		for n, s := range part.stateOf {
-			for k := 0; s.podCount > 0 && k < len(part.requests); k++ {
-				part.packing.nodes[n].take(part.requests[k], -sign*s.pods[k])
+		for _, n := range occupied {
+			for k, request := range part.requests {
+				part.packing.nodes[n].take(request, -sign*part.stateOf(n).pods[k])
 			}
 		}
 	}
@@ -127,18 +142,19 @@ func (part *Part) catchUp() {
 	if part.seen == len(p.changes) {
 		return
 	}
-	seen, nodes, state := part.seen, len(part.stateOf), part.state
-	p.undo = append(p.undo, func() { part.seen, part.stateOf, part.state = seen, part.stateOf[:nodes], state })
+	seen, nodes, state := part.seen, len(part.stateNumbers), part.state
+	p.undo = append(p.undo, func() { part.seen, part.stateNumbers, part.state = seen, part.stateNumbers[:nodes], state })
 	for _, n := range p.changes[seen:] {
-		if n < len(part.stateOf) {
-			part.apply(m.disruption(part.stateOf[n], 1, p.nodes[n].condition), n)
+		if n < len(part.stateNumbers) {
+			part.apply(m.disruption(part.stateOf(n), 1, p.nodes[n].condition), n)
 			continue
 		}
 		shape, pool := p.snapshot.nodes[p.nodes[n].source].shape, &p.snapshot.pools[p.snapshot.nodes[p.nodes[n].source].pool]
 		sites := m.sitesOf[pool]
 		s := sites[slices.IndexFunc(sites, func(s *site) bool { return p.snapshot.nodes[s.offers[0]].shape == shape })]
 		empty := m.empty(m.classOf(s, s.offers[0]))
-		part.stateOf, part.state = append(part.stateOf, empty), part.state.after(Move{Grows: true, to: empty, nodes: 1})
+		part.stateNumbers = append(part.stateNumbers, int32(empty.number))
+		part.state = part.state.after(Move{Grows: true, to: empty, nodes: 1})
 	}
 	part.seen = len(p.changes)
 }
@@ -152,20 +168,30 @@ func (part *Part) apply(move Move, n int) {
 	case Remove:
 		pods = -1
 	}
-	part.state, part.stateOf[n] = state.after(move), move.to
+	part.state = state.after(move)
+	part.setStateOf(n, move.to)
 	part.moves = append(part.moves, packedMove{move.Action, move.PodType, n})
 	request, from := part.requests[move.PodType], move.from
 	p.nodes[n].take(request, pods)
 	p.undo = append(p.undo, func() {
-		part.state, part.stateOf[n], part.moves = state, from, part.moves[:len(part.moves)-1]
+		part.state, part.moves = state, part.moves[:len(part.moves)-1]
+		part.setStateOf(n, from)
 		p.nodes[n].take(request, -pods)
 	})
+}
+
+func (part *Part) setStateOf(n int, s *nodeState) {
+	before := part.stateOf(n)
+	for k := range part.counts {
+		part.counts[k] += s.pods[k] - before.pods[k]
+	}
+	part.stateNumbers[n] = int32(s.number)
 }
 
 func (part *Part) remove(moves []Move) bool {
 	at := slices.IndexFunc(moves, func(move Move) bool { return move.Action == Remove })
 	if at >= 0 {
-		part.apply(moves[at], slices.Index(part.stateOf, moves[at].from))
+		part.apply(moves[at], slices.Index(part.stateNumbers, int32(moves[at].from.number)))
 	}
 	return at >= 0
 }
@@ -199,10 +225,11 @@ func (part *Part) placeOne(moves []Move) bool {
 		if len(shape.nodes) == 0 {
 			continue
 		}
-		view := part.stateOf[shape.nodes[0]].class.labelView.number
-		hasView := func(move Move) bool { return move.from.class.labelView.number == view }
+		if !part.model.namesNodes && !hasMoveInView(moves, part.stateOf(shape.nodes[0]).class.labelView) {
+			continue
+		}
 		share := r.freeShare(shape)
-		if share <= bestShare || !part.model.namesNodes && !slices.ContainsFunc(moves, hasView) {
+		if share <= bestShare {
 			continue
 		}
 		if n := part.nodeIn(shape, r); n != none {
@@ -210,16 +237,20 @@ func (part *Part) placeOne(moves []Move) bool {
 		}
 	}
 	if best != none {
-		part.apply(moves[part.moveFrom[part.stateOf[best].number]-1], best)
+		part.apply(moves[part.moveFrom[part.stateNumbers[best]]-1], best)
 	}
 	return best != none
+}
+
+func hasMoveInView(moves []Move, view *labelView) bool {
+	return slices.ContainsFunc(moves, func(move Move) bool { return move.from.class.labelView.number == view.number })
 }
 
 // nodeIn picks a node of a shape that has a move in moveFrom and room for a request, or returns none.
 func (part *Part) nodeIn(shape *packedShape, r request) int {
 	best, most := none, 0.0
 	for _, n := range shape.nodes {
-		if part.moveFrom[part.stateOf[n].number] == 0 {
+		if part.moveFrom[part.stateNumbers[n]] == 0 {
 			continue
 		}
 		if pods := r.podsIn(part.packing.nodes[n].free); pods > most {

@@ -57,7 +57,7 @@ func (s *Snapshot) Links(pods []*Pod, link func(a, b int)) {
 	}
 	byPort, byClaim, bySupply := map[int32][]int{}, map[string][]int{}, map[*workload.Supply][]int{}
 	for i, p := range pods {
-		for _, t := range p.terms() {
+		for _, t := range p.terms {
 			for _, j := range index.candidates(t.selector) {
 				if j != i && t.selects(pods[j], s.namespaces) {
 					link(i, j)
@@ -98,7 +98,7 @@ func addUser[K comparable](users map[K][]int, thing K, pod int) []int {
 // Linked reports whether Links would link two pods.
 func (s *Snapshot) Linked(a, b *Pod) bool {
 	selects := func(p, other *Pod) bool {
-		return slices.ContainsFunc(p.terms(), func(t term) bool { return t.selects(other, s.namespaces) })
+		return slices.ContainsFunc(p.terms, func(t term) bool { return t.selects(other, s.namespaces) })
 	}
 	linked := selects(a, b) || selects(b, a) || portsClash(a, b)
 	if !linked && len(a.volumes) > 0 && len(b.volumes) > 0 {

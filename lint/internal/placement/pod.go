@@ -24,6 +24,8 @@ type Pod struct {
 	ports                  []hostPort
 	spreads                []spread
 	affinity, antiAffinity []term
+	// terms has the terms of those three: all that select other pods.
+	terms []term
 	// preferences are parsed only if Karpenter needs them.
 	preferences func() preferences
 }
@@ -43,6 +45,10 @@ func NewPod(template *cluster.Pod, volumes []workload.Volume, daemon bool) *Pod 
 			p.antiAffinity = termsOf(template, affinity.PodAntiAffinity.RequiredDuringSchedulingIgnoredDuringExecution)
 		}
 	}
+	p.terms = slices.Concat(p.affinity, p.antiAffinity)
+	for _, s := range p.spreads {
+		p.terms = append(p.terms, s.term)
+	}
 	return p
 }
 
@@ -52,15 +58,6 @@ func (p *Pod) HasPodAffinity() bool { return len(p.affinity) > 0 }
 // TakesAnyPlace reports whether the pod always fits on a node that a pod like it has just left. With a spread constraint or
 // a pod affinity it may not.
 func (p *Pod) TakesAnyPlace() bool { return len(p.spreads)+len(p.affinity) == 0 }
-
-// terms returns the pod's affinity terms, anti-affinity terms and spread constraints: all that select other pods.
-func (p *Pod) terms() []term {
-	terms := slices.Concat(p.affinity, p.antiAffinity)
-	for _, s := range p.spreads {
-		terms = append(terms, s.term)
-	}
-	return terms
-}
 
 // A term selects pods, and names the node label whose values are the domains in which they are counted.
 type term struct {

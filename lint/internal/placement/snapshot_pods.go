@@ -135,9 +135,9 @@ func (s *Snapshot) Wanted(p *Pod) (nodes int, onNew bool) {
 func (s *Snapshot) relevantPods(pods []*Pod) []*existingPods {
 	selected := map[int]bool{}
 	for _, p := range pods {
-		terms := p.terms()
+		terms := p.terms
 		if s.HasNodePools() {
-			terms = append(terms, p.preferences().terms()...)
+			terms = slices.Concat(terms, p.preferences().terms())
 		}
 		for _, t := range terms {
 			for _, i := range s.existing.index.candidates(t.selector) {

@@ -156,12 +156,14 @@ func (g *group) drain(pdbOf map[*workloadState]*pdb) {
 		},
 	}
 	q.sharedPDB = slices.ContainsFunc(g.workloads, func(w *workloadState) bool { return pdbOf[w] != nil && len(pdbOf[w].workloads) > 1 })
+	selected := g.selectedBy(pdbOf)
 	q.transitions.Moves = g.inTurn(func(moves []placement.Move, cycle *placement.CycleState, i int) []placement.Move {
 		w := g.workloads[i]
-		if !leaves(w) || g.joint() && !slices.Contains(applicable, i) {
+		_, isApplicable := slices.BinarySearch(applicable, i)
+		if !leaves(w) || g.joint() && !isApplicable {
 			return moves
 		}
-		if move, ok := cycle.Eviction(i); ok && (pdbOf[w] == nil || g.missing(pdbOf[w], cycle) < pdbOf[w].allowed()) {
+		if move, ok := cycle.Eviction(i); ok && (pdbOf[w] == nil || g.missing(selected[pdbOf[w]], cycle) < pdbOf[w].allowed()) {
 			moves = append(moves, move)
 		}
 		if pending := counts[i] - cycle.Count(i); pending > 0 {
@@ -172,13 +174,32 @@ func (g *group) drain(pdbOf map[*workloadState]*pdb) {
 	g.reportDrains(g.decide(q), pdbOf)
 }
 
-// missing returns how many of a PDB's pods do not run.
-func (g *group) missing(b *pdb, cycle *placement.CycleState) int {
-	missing := 0
+// selectedBy returns, for the PDB of each of the group's workloads, the indices of all the workloads that it selects.
+func (g *group) selectedBy(pdbOf map[*workloadState]*pdb) map[*pdb][]int {
+	indexOf := make(map[*workloadState]int, len(g.workloads))
 	for i, w := range g.workloads {
-		if b.selects(w) {
-			missing += w.running - cycle.Count(i)
+		indexOf[w] = i
+	}
+	selected := map[*pdb][]int{}
+	for _, w := range g.workloads {
+		b := pdbOf[w]
+		if b == nil || selected[b] != nil {
+			continue
 		}
+		for _, member := range b.workloads {
+			if i, ok := indexOf[member]; ok {
+				selected[b] = append(selected[b], i)
+			}
+		}
+	}
+	return selected
+}
+
+// missing returns how many pods of some workloads do not run.
+func (g *group) missing(workloads []int, cycle *placement.CycleState) int {
+	missing := 0
+	for _, i := range workloads {
+		missing += g.workloads[i].running - cycle.Count(i)
 	}
 	return missing
 }

@@ -107,8 +107,9 @@ func (p *packer) succeeds(strategy int) bool {
 		return p.judge(p.run(changed))
 	}
 	parts = slices.DeleteFunc(parts, func(part *placement.Part) bool { return !p.installed(part) })
+	partsOn := install.packing.PartsOn(parts)
 	for _, nodes := range install.packing.Outages(q.outage) {
-		affected := slices.DeleteFunc(slices.Clone(parts), func(part *placement.Part) bool { return !part.RunsOn(nodes) })
+		affected := affectedParts(parts, partsOn, nodes)
 		mark := install.packing.Mark()
 		install.packing.Disrupt(nodes, q.outage)
 		if !p.judge(p.run(affected)) {
@@ -117,6 +118,20 @@ func (p *packer) succeeds(strategy int) bool {
 		install.packing.Rollback(mark)
 	}
 	return true
+}
+
+// affectedParts returns the parts that have a pod on one of some nodes, in their order.
+func affectedParts(parts []*placement.Part, partsOn [][]int, nodes []int) []*placement.Part {
+	var indices []int
+	for _, n := range nodes {
+		indices = append(indices, partsOn[n]...)
+	}
+	slices.Sort(indices)
+	var affected []*placement.Part
+	for _, i := range slices.Compact(indices) {
+		affected = append(affected, parts[i])
+	}
+	return affected
 }
 
 // packedInstall returns the group's install by a strategy. The scenarios, and the tiers of priority, often have the same one.
@@ -151,6 +166,7 @@ func (g *group) packInstall(strategy int, demands []placement.Demand, limit *pla
 	for _, part := range install.parts {
 		part.Run(fill, limit)
 		then(part)
+		install.packing.Commit()
 	}
 	return install
 }
@@ -170,7 +186,10 @@ func (p *packer) partsFor(install *packedInstall) (all, changed []*placement.Par
 	}
 	related := func(k int) bool {
 		return slices.ContainsFunc(types, func(j int) bool {
-			return q.demands[j].Owner == k || g.snapshot.Linked(q.demands[j].Pod, q.demands[k].Pod)
+			if owner := q.demands[j].Owner; owner != j {
+				return owner == k // a new revision relates to the same pods as its owner, and those are in the owner's part
+			}
+			return j == k || g.snapshot.Linked(q.demands[j].Pod, q.demands[k].Pod)
 		})
 	}
 	merged := slices.Clone(types)
@@ -194,9 +213,8 @@ func (p *packer) partsFor(install *packedInstall) (all, changed []*placement.Par
 
 // installed reports whether a part has the pods that the query starts from.
 func (p *packer) installed(part *placement.Part) bool {
-	end := part.End()
 	for i, k := range part.Types {
-		if k < len(p.query.installed) && end.Count(i) < p.query.installed[k] && !p.query.partial {
+		if k < len(p.query.installed) && part.Count(i) < p.query.installed[k] && !p.query.partial {
 			return false
 		}
 	}
