@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"io"
 	"maps"
 	"path"
 	"slices"
@@ -41,9 +42,12 @@ func (r *rendering) noteReleaseSize(result template.Result) {
 	if size < corev1.MaxSecretSize*2/3 {
 		return
 	}
-	encoded, err := json.Marshal(releaseRecord{Chart: r.storedChart(), Manifest: strings.Join(printed, "")})
-	// The fastest compression gives an upper bound, which settles most large releases in a tenth of the time.
-	if err != nil || storedSize(encoded, gzip.BestSpeed) <= corev1.MaxSecretSize {
+	kept := r.storedChart()
+	if roughStoredSize(kept, printed) <= corev1.MaxSecretSize*9/10 {
+		return
+	}
+	encoded, err := json.Marshal(releaseRecord{Chart: kept, Manifest: strings.Join(printed, "")})
+	if err != nil {
 		return
 	}
 	stored := storedSize(encoded, gzip.BestCompression)
@@ -80,6 +84,25 @@ func storedSize(record []byte, level int) int {
 	var compressed bytes.Buffer
 	writer, _ := gzip.NewWriterLevel(&compressed, level) // the level is valid, and a Buffer takes all that it is given
 	_, _ = writer.Write(record)
+	_ = writer.Close()
+	return base64.StdEncoding.EncodedLen(compressed.Len())
+}
+
+// roughStoredSize estimates storedSize in a fraction of its time and memory, which settles most large releases. The fastest
+// compression makes the estimate too high. Text that is not escaped for JSON makes it a few percent too low.
+func roughStoredSize(kept *chart.Chart, printed []string) int {
+	var compressed bytes.Buffer
+	writer, _ := gzip.NewWriterLevel(&compressed, gzip.BestSpeed) // as in storedSize, nothing here can fail
+	encoder := json.NewEncoder(writer)
+	withoutFiles := *kept
+	withoutFiles.Templates, withoutFiles.Files = nil, nil
+	_ = encoder.Encode(withoutFiles)
+	for _, file := range slices.Concat(kept.Templates, kept.Files) {
+		_ = encoder.Encode(file)
+	}
+	for _, text := range printed {
+		_, _ = io.WriteString(writer, text)
+	}
 	_ = writer.Close()
 	return base64.StdEncoding.EncodedLen(compressed.Len())
 }
