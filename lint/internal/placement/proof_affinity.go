@@ -117,6 +117,10 @@ func (p *proof) domainsWithTarget(f *affinityFilter) int {
 		if p.competitors.SureToRun[k.Owner] && (!mayAllDrain || m.PerNode(j) < p.competitors.Pods[k.Owner]) {
 			most = max(most, 1)
 		}
+		// The outage of one node cannot take all the pods of a type that need more than one.
+		if p.competitors.Outage && p.competitors.Balanced && m.PerNode(j) < p.competitors.Installed[k.Owner] {
+			most = max(most, 1)
+		}
 		most = max(most, p.domainsCoveredBy(j, c.topology))
 	}
 	return most

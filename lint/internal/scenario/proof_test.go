@@ -183,3 +183,20 @@ func failsJointly(searched *scenario.Result, exact scenario.Outcome) bool {
 		return f.Scenario == exact.Scenario && strings.Contains(f.Message, " beside ")
 	})
 }
+
+// The database's volume keeps its replacement Pending, but two of its pods are left for the others to follow.
+func TestOneLostNodeLeavesATargetOfAnAffinity(t *testing.T) {
+	c := readCluster(t, pools("count: 9, zones: [a, b, c], labels: {pool: data}, taints: ['data:NoSchedule']",
+		"count: 30, zones: [a, b, c], allocatable: {cpu: 8}")+zonalClass("WaitForFirstConsumer"))
+	db := app{name: "db", kind: "StatefulSet", replicas: 3, spec: claimTemplate("ebs"),
+		pod: "nodeSelector: {pool: data}, tolerations: [{key: data, operator: Exists}], " +
+			"affinity: {podAntiAffinity: " + term("db", host) + "}"}
+	web := app{replicas: 20, cpu: "2", pod: "affinity: {podAffinity: " + term("db", zone) + "}"}
+	outcomes := play(t, c, build(t, c, db, web), scenario.Options{Steps: 1, NoAdvice: true}).Outcomes
+	at := slices.IndexFunc(outcomes, func(o scenario.Outcome) bool {
+		return o.Workload.Object.Name == "web" && o.Scenario == finding.NodeLoss
+	})
+	if at < 0 || outcomes[at].Verdict != finding.Holds {
+		t.Errorf("the node loss of web is not proved to hold: %+v", outcomes)
+	}
+}
