@@ -243,8 +243,8 @@ func (p *proof) nodesAddedFor(j int, pool *pool, offered [][]*equivalenceClass) 
 			units += room.units(n.nodeState) * n.nodes
 		}
 		nodes += needed(withOffers.sum(room.of), units)
-		if p.lostZone != none {
-			nodes *= 2 // all that were added for the install may be lost
+		if p.mayLoseNodesEverywhere(c) {
+			nodes *= 2
 		}
 		return min(nodes, created)
 	}
@@ -272,7 +272,17 @@ func (p *proof) nodesAddedFor(j int, pool *pool, offered [][]*equivalenceClass) 
 	if c.spread != nil && c.weight[p.k] > 0 && m.countsOwnPods(c.spread, p.k) { // the Pending pod must pass the spread too
 		byOwn = min(byOwn, (withOffers.mostInDomain(c)-1)*room.of(p.k))
 	}
-	return min(nodes+min(inAllDomains(byOwn+byOthers), inAllDomains(byOwn)+forOthers), created)
+	nodes += min(inAllDomains(byOwn+byOthers), inAllDomains(byOwn)+forOthers)
+	if p.mayLoseNodesEverywhere(c) {
+		nodes *= 2
+	}
+	return min(nodes, created)
+}
+
+// mayLoseNodesEverywhere reports whether a lost zone can take all the nodes that were added for the install, from every domain of
+// the domainCounter c. They must then be added again. If the domains are the zones, only one loses its nodes, and gets no others.
+func (p *proof) mayLoseNodesEverywhere(c *counter) bool {
+	return p.lostZone != none && (c == nil || c.topology != p.model.zones())
 }
 
 // nodesAddedForOther is nodesAddedFor for the pods of another workload, to which the Pending pod is one more competitor.
@@ -351,7 +361,9 @@ func (p *proof) spentOnFullNodes(pool *pool) []float64 {
 		domains = c.topology.domains
 		inDomain = min(inDomain, p.karpenterShare(c, inDomain))
 	}
-	if p.competitors.Outage { // the nodes that are out of use were bought for one domain
+	if p.mayLoseNodesEverywhere(c) {
+		domains *= 2
+	} else if p.competitors.Outage { // the nodes that are out of use were bought for one domain
 		domains++
 	}
 	spent := make([]float64, len(pool.limits))
