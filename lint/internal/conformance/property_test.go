@@ -22,10 +22,11 @@ var (
 // rareSeeds have what few others do.
 var rareSeeds = []int{
 	1453, 2983, // a DaemonSet surges beside replicas
-	1786,  // a spread counts a DaemonSet's pod on a lost node
-	4225,  // a spread wants a new pod on the node that another workload has filled
-	4877,  // a pod that follows itself loses the only node that it can use
-	40318, // a lost zone takes the nodes that were added to a rack
+	1786,                // a spread counts a DaemonSet's pod on a lost node
+	4225,                // a spread wants a new pod on the node that another workload has filled
+	4877,                // a pod that follows itself loses the only node that it can use
+	40318,               // a lost zone takes the nodes that were added to a rack
+	46830, 49872, 50434, // a spread succeeds only if its pods come before another workload has filled the first nodes
 }
 
 func TestCheckerProperties(t *testing.T) {

@@ -117,7 +117,21 @@ func (s *search) run() []decision {
 	if s.group.joint() && s.seen.succeeded {
 		return s.stallAtLimit(limit)
 	}
+	if s.group.joint() && s.complete && s.model.Grows() && s.impossible == nil && !s.lucky.succeeded {
+		s.complete = s.failsInAnyOrder(limit)
+	}
 	return s.decisions()
+}
+
+// failsInAnyOrder searches a joint group again, with its parts no longer taking turns. With an autoscaler the order matters: if
+// one part fills the nodes before any is added, those full nodes can hold up another part's spread.
+func (s *search) failsInAnyOrder(limit *placement.StepLimit) bool {
+	s.group.anyOrder = true
+	defer func() { s.group.anyOrder = false }()
+	again := *s
+	again.seen, again.complete = evidence{}, false
+	again.explore(limit)
+	return again.complete && !again.seen.succeeded
 }
 
 // noteOutOfSteps records whether a higher step limit could have changed a verdict.

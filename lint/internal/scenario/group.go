@@ -24,6 +24,8 @@ type group struct {
 	before *group
 	// lastPartFirst turns round the order in which the parts of a joint group make their moves.
 	lastPartFirst bool
+	// anyOrder lets all the parts of a joint group make their moves at any time.
+	anyOrder bool
 }
 
 func (g *group) joint() bool { return g.parts != nil }
@@ -60,7 +62,7 @@ func (g *group) applicable(name finding.Scenario, applies func(*workloadState) b
 }
 
 // inTurn combines the moves that offer gives for each workload. In a joint group, one part makes all its moves before the
-// next begins. The parts only compete for resources, so that order loses no packing.
+// next begins. The parts only compete for resources, so that order loses no packing unless an autoscaler adds nodes.
 func (g *group) inTurn(
 	offer func(moves []placement.Move, cycle *placement.CycleState, i int) []placement.Move,
 ) func([]placement.Move, *placement.CycleState) []placement.Move {
@@ -87,7 +89,7 @@ func (g *group) inTurn(
 			for _, i := range part {
 				moves = offer(moves, cycle, i)
 			}
-			if len(moves) > 0 {
+			if len(moves) > 0 && !g.anyOrder {
 				break
 			}
 		}
