@@ -107,3 +107,26 @@ func TestAChangeOfStrategyMeetsTheStoredDefaults(t *testing.T) {
 		})
 	}
 }
+
+func TestTheServerRestoresADataSourceFromItsCopy(t *testing.T) {
+	claim := func(source string) []*manifest.Unit {
+		spec := "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}, " + source + "}"
+		return []*manifest.Unit{{Objects: []*manifest.Object{workloadtest.Object(t, "PersistentVolumeClaim", spec)}}}
+	}
+	const source, ref = "dataSource: {kind: PersistentVolumeClaim, name: a}", "dataSourceRef: {kind: PersistentVolumeClaim, name: a}"
+	for _, row := range []struct {
+		was, is string
+		refused bool
+	}{
+		{was: source},
+		{was: ref},
+		{was: source + ", " + ref, refused: true},
+		{is: source, refused: true},
+		{was: source, is: "dataSource: {kind: PersistentVolumeClaim, name: b}", refused: true},
+	} {
+		today := claim(row.is)
+		if faults := upgrade.Check(today, upgrade.Pair(today, claim(row.was)), nil); len(faults) > 0 != row.refused {
+			t.Errorf("from %q to %q: got %v, want a fault: %t", row.was, row.is, faults, row.refused)
+		}
+	}
+}

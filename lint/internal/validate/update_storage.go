@@ -46,7 +46,9 @@ func updateClaim(root *field, stored, claim *corev1.PersistentVolumeClaim, clust
 	immutable(f, "selector", was.Selector, is.Selector, newClaim)
 	immutable(f.child("resources"), "limits", was.Resources.Limits, is.Resources.Limits, newClaim)
 	immutable(f.child("resources"), "requests", besideStorage(was.Resources.Requests), besideStorage(is.Resources.Requests), newClaim)
-	immutable(f, "dataSourceRef", sourceOf(was), sourceOf(is), newClaim)
+	if sourceOf(is) != nil || !serverCopiedSource(was) {
+		immutable(f, "dataSourceRef", sourceOf(was), sourceOf(is), newClaim)
+	}
 	// A claim that named no volume has been given one, which may be the one that it names now.
 	if was.VolumeName != "" {
 		immutable(f, "volumeName", was.VolumeName, is.VolumeName, newClaim)
@@ -86,6 +88,15 @@ func sourceOf(spec *corev1.PersistentVolumeClaimSpec) *corev1.TypedObjectReferen
 		return &corev1.TypedObjectReference{APIGroup: source.APIGroup, Kind: source.Kind, Name: source.Name}
 	}
 	return spec.DataSourceRef
+}
+
+// serverCopiedSource reports whether the server has copied a claim's data source from one of its two fields to the other. An update
+// that removes the written field leaves the copy, from which the server restores it.
+func serverCopiedSource(spec *corev1.PersistentVolumeClaimSpec) bool {
+	if ref := spec.DataSourceRef; ref != nil {
+		return spec.DataSource == nil && (ref.Namespace == nil || *ref.Namespace == "")
+	}
+	return spec.DataSource != nil
 }
 
 // resizeClaim includes what the PersistentVolumeClaimResize admission plugin refuses.
