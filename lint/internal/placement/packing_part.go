@@ -29,6 +29,10 @@ type Part struct {
 	moves []packedMove
 	// moveFrom is scratch: by nodeState.number, the index of the move that starts from that state.
 	moveFrom []int
+	// viewHasMove is scratch too: by labelView.number, whether a move starts from a node with that view.
+	viewHasMove []bool
+	// shapeViews caches the labelView.number of each of the packing's shapes.
+	shapeViews []int
 }
 
 type packedMove struct {
@@ -191,9 +195,20 @@ func (part *Part) setStateOf(n int, s *nodeState) {
 func (part *Part) remove(moves []Move) bool {
 	at := slices.IndexFunc(moves, func(move Move) bool { return move.Action == Remove })
 	if at >= 0 {
-		part.apply(moves[at], slices.Index(part.stateNumbers, int32(moves[at].from.number)))
+		part.apply(moves[at], part.firstOccupiedIn(moves[at].from))
 	}
 	return at >= 0
+}
+
+// firstOccupiedIn returns the first node that is in a state with pods. Only a node on which the part has made a move can be.
+func (part *Part) firstOccupiedIn(s *nodeState) int {
+	first := len(part.stateNumbers)
+	for _, move := range part.moves {
+		if move.node < first && int(part.stateNumbers[move.node]) == s.number {
+			first = move.node
+		}
+	}
+	return first
 }
 
 // place places a pod of the first type for which some node has room. The moves of one pod type are next to each other.
@@ -217,15 +232,18 @@ func (part *Part) placeOne(moves []Move) bool {
 	p, r := part.packing, part.requests[moves[0].PodType]
 	part.moveFrom = slices.Grow(part.moveFrom[:0], len(part.model.nodeStates))[:len(part.model.nodeStates)]
 	clear(part.moveFrom)
+	clear(part.viewHasMove)
 	for i, move := range moves {
 		part.moveFrom[move.from.number] = i + 1
+		view := move.from.class.labelView.number
+		for len(part.viewHasMove) <= view {
+			part.viewHasMove = append(part.viewHasMove, false)
+		}
+		part.viewHasMove[view] = true
 	}
 	best, bestShare := none, -1.0
-	for _, shape := range p.shapes {
-		if len(shape.nodes) == 0 {
-			continue
-		}
-		if !part.model.namesNodes && !hasMoveInView(moves, part.stateOf(shape.nodes[0]).class.labelView) {
+	for i, shape := range p.shapes {
+		if len(shape.nodes) == 0 || !part.model.namesNodes && !part.shapeHasMove(i) {
 			continue
 		}
 		share := r.freeShare(shape)
@@ -242,8 +260,16 @@ func (part *Part) placeOne(moves []Move) bool {
 	return best != none
 }
 
-func hasMoveInView(moves []Move, view *labelView) bool {
-	return slices.ContainsFunc(moves, func(move Move) bool { return move.from.class.labelView.number == view.number })
+// shapeHasMove reports whether viewHasMove marks the view of the packing's shape i, which must have a node.
+func (part *Part) shapeHasMove(i int) bool {
+	for len(part.shapeViews) <= i {
+		part.shapeViews = append(part.shapeViews, none)
+	}
+	if part.shapeViews[i] == none {
+		part.shapeViews[i] = part.stateOf(part.packing.shapes[i].nodes[0]).class.labelView.number
+	}
+	view := part.shapeViews[i]
+	return view < len(part.viewHasMove) && part.viewHasMove[view]
 }
 
 // nodeIn picks a node of a shape that has a move in moveFrom and room for a request, or returns none.
