@@ -123,6 +123,8 @@ func TestTheServerRestoresADataSourceFromItsCopy(t *testing.T) {
 		{was: source + ", " + ref, refused: true},
 		{is: source, refused: true},
 		{was: source, is: "dataSource: {kind: PersistentVolumeClaim, name: b}", refused: true},
+		{was: source, is: "dataSource: {kind: Secret, name: a}", refused: true},
+		{is: "dataSource: {kind: Secret, name: a}"},
 	} {
 		today := claim(row.is)
 		if faults := upgrade.Check(today, upgrade.Pair(today, claim(row.was)), nil); len(faults) > 0 != row.refused {

@@ -38,6 +38,7 @@ func Update(stored, object metav1.Object, cluster Cluster) []Problem {
 	return gather(cluster.Version, func(root *field) {
 		beforeDefaults(root, stored, object, cluster)
 		Default(stored)
+		keepDataSource(stored, object)
 		Default(object)
 		updateWorkload(root, stored, object)
 		updateStorage(root, stored, object, cluster)

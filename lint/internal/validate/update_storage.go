@@ -90,6 +90,15 @@ func sourceOf(spec *corev1.PersistentVolumeClaimSpec) *corev1.TypedObjectReferen
 	return spec.DataSourceRef
 }
 
+// keepDataSource keeps Default from dropping a claim's dataSource. The server drops none if the stored claim has a source.
+func keepDataSource(stored, object metav1.Object) {
+	was, wasClaim := stored.(*corev1.PersistentVolumeClaim)
+	is, isClaim := object.(*corev1.PersistentVolumeClaim)
+	if wasClaim && isClaim && sourceOf(&was.Spec) != nil {
+		is.Spec.DataSourceRef = sourceOf(&is.Spec)
+	}
+}
+
 // serverCopiedSource reports whether the server has copied a claim's data source from one of its two fields to the other. An update
 // that removes the written field leaves the copy, from which the server restores it.
 func serverCopiedSource(spec *corev1.PersistentVolumeClaimSpec) bool {
