@@ -81,9 +81,14 @@ func (r *rendering) storedChart() *chart.Chart {
 
 // storedSize returns the size of a record as Helm's storage driver writes it: gzipped, and then in base64.
 func storedSize(record []byte, level int) int {
+	return storedSizeOfStream(level, func(writer io.Writer) { _, _ = writer.Write(record) })
+}
+
+// storedSizeOfStream is storedSize for a record that is written in pieces. No write can fail.
+func storedSizeOfStream(level int, write func(io.Writer)) int {
 	var compressed bytes.Buffer
 	writer, _ := gzip.NewWriterLevel(&compressed, level) // the level is valid, and a Buffer takes all that it is given
-	_, _ = writer.Write(record)
+	write(writer)
 	_ = writer.Close()
 	return base64.StdEncoding.EncodedLen(compressed.Len())
 }
@@ -91,20 +96,18 @@ func storedSize(record []byte, level int) int {
 // roughStoredSize estimates storedSize in a fraction of its time and memory, which settles most large releases. The fastest
 // compression makes the estimate too high. Text that is not escaped for JSON makes it a few percent too low.
 func roughStoredSize(kept *chart.Chart, printed []string) int {
-	var compressed bytes.Buffer
-	writer, _ := gzip.NewWriterLevel(&compressed, gzip.BestSpeed) // as in storedSize, nothing here can fail
-	encoder := json.NewEncoder(writer)
 	withoutFiles := *kept
 	withoutFiles.Templates, withoutFiles.Files = nil, nil
-	_ = encoder.Encode(withoutFiles)
-	for _, file := range slices.Concat(kept.Templates, kept.Files) {
-		_ = encoder.Encode(file)
-	}
-	for _, text := range printed {
-		_, _ = io.WriteString(writer, text)
-	}
-	_ = writer.Close()
-	return base64.StdEncoding.EncodedLen(compressed.Len())
+	return storedSizeOfStream(gzip.BestSpeed, func(writer io.Writer) {
+		encoder := json.NewEncoder(writer)
+		_ = encoder.Encode(withoutFiles)
+		for _, file := range slices.Concat(kept.Templates, kept.Files) {
+			_ = encoder.Encode(file)
+		}
+		for _, text := range printed {
+			_, _ = io.WriteString(writer, text)
+		}
+	})
 }
 
 // largestPart says which file or template's output takes the most room in the record.
