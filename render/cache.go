@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/render/internal/cache"
 	"github.com/speclint/speclint/render/internal/tree"
 	"github.com/speclint/speclint/render/manifest"
@@ -84,7 +85,7 @@ func (c *Cache) folders() []string {
 	if c == nil || c.store.Dir == "" {
 		return nil
 	}
-	return slices.DeleteFunc(c.store.Folders(), func(dir string) bool { return !tree.IsDir(dir) })
+	return slices.DeleteFunc(c.store.Folders(), func(dir string) bool { return !repo.IsDir(dir) })
 }
 
 // forgetCache makes a result the same wherever the cache lies. Its lists of files name only what a change could touch.

@@ -13,6 +13,7 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/strvals"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/render/internal/helm"
 	"github.com/speclint/speclint/render/internal/helm/values"
 	"github.com/speclint/speclint/render/internal/tree"
@@ -103,7 +104,7 @@ func (o Options) complete() (Options, error) {
 	if o.Values, err = o.existing(o.Values, "values file"); err != nil {
 		return o, err
 	}
-	if i := slices.IndexFunc(o.Values, tree.IsDir); i >= 0 {
+	if i := slices.IndexFunc(o.Values, repo.IsDir); i >= 0 {
 		return o, fmt.Errorf("values file %s: it is a directory", o.tree(o.Dir).Rel(o.Values[i]))
 	}
 	if o.Overlay, err = o.OverlayWithPipes(); err != nil {

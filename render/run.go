@@ -72,7 +72,7 @@ func (r *run) repositoryOf(path string) *repository {
 	case found:
 	case repo.Contains(r.Dir, path):
 		root = r.Dir
-	case tree.IsDir(path):
+	case repo.IsDir(path):
 		root = path
 	default:
 		root = filepath.Dir(path)
@@ -109,7 +109,7 @@ func (r *run) discover(path string) (argument, error) {
 	if err != nil {
 		return argument{}, err
 	}
-	if !tree.IsDir(resolved) && !tree.IsFile(resolved) {
+	if !repo.IsDir(resolved) && !tree.IsFile(resolved) {
 		pipe, err := os.Open(resolved)
 		if err != nil {
 			return argument{}, err
@@ -120,7 +120,7 @@ func (r *run) discover(path string) (argument, error) {
 	r.paths = append(r.paths, resolved)
 	p := r.repositoryOf(resolved)
 	found := p.finder.Find(resolved)
-	a := argument{path: path, mayPass: !tree.IsDir(resolved), skips: found.Skips}
+	a := argument{path: path, mayPass: !repo.IsDir(resolved), skips: found.Skips}
 	for _, source := range found.Sources {
 		a.jobs = append(a.jobs, r.add(p, source, false))
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/kustomize"
@@ -90,7 +91,7 @@ func (a *application) skipPlugin(source tracing.Value) {
 // addDirectory adds the part for a source's directory. As in Argo CD, a block of settings decides the tool, and else the files do.
 func (a *application) addDirectory(source tracing.Value, checkout deploy.Checkout) {
 	dir := checkout.Path
-	if !tree.IsDir(dir) {
+	if !repo.IsDir(dir) {
 		a.Fail(source.Span("path"), "its path, %s, is not a directory", source.Text("path"))
 		return
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/tracing"
@@ -104,7 +105,7 @@ func (a *application) addKustomization(source tracing.Value, checkout deploy.Che
 	for _, component := range settings.Items("components") {
 		dir := tree.Join(checkout.Path, component.Text())
 		a.Reads = append(a.Reads, dir)
-		if !settings.Bool("ignoreMissingComponents") || tree.IsDir(dir) {
+		if !settings.Bool("ignoreMissingComponents") || repo.IsDir(dir) {
 			overrides = overrides.Append(component, "components")
 		}
 	}

@@ -124,7 +124,7 @@ func (a *application) addValueFiles(part *deploy.Part, source tracing.Value, che
 		if !ok {
 			continue
 		}
-		if !tree.IsDir(part.Path) && repo.Contains(part.Path, written) {
+		if !repo.IsDir(part.Path) && repo.Contains(part.Path, written) {
 			all, packaged[written] = append(all, found{file: written}), entry
 			continue
 		}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/discover"
 	"github.com/speclint/speclint/render/internal/tracing"
@@ -146,7 +147,7 @@ func (r *Run) chartMayDeclare(chart string) bool {
 }
 
 func (r *Run) dirMayDeclare(chart string) bool {
-	if !tree.IsDir(chart) {
+	if !repo.IsDir(chart) {
 		return false
 	}
 	found := false
@@ -174,7 +175,7 @@ type Watch struct {
 }
 
 func (w Watch) matches(path string) bool {
-	if !isWithin(w.Dir, path) || w.OnlyRemoved && (tree.IsFile(path) || tree.IsDir(path)) {
+	if !isWithin(w.Dir, path) || w.OnlyRemoved && (tree.IsFile(path) || repo.IsDir(path)) {
 		return false
 	}
 	relative, _ := filepath.Rel(w.Dir, path) // it lies below

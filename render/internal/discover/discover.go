@@ -68,7 +68,7 @@ func (f *Finder) Find(path string) Found {
 	switch {
 	case f.excluded.Has(path):
 		return f.skipped(path, "it is excluded")
-	case !tree.IsDir(path):
+	case !repo.IsDir(path):
 		return f.file(path)
 	case !isChart(path) && kustomize.FileIn(path) == "" && f.isChartContent(path):
 		return f.owners(path)

@@ -76,7 +76,7 @@ func (w *walker) visit(dir string, inChart bool) {
 	}
 	if has(kustomize.IsFileName) && kustomize.FileIn(dir) != "" {
 		w.kustomizations = append(w.kustomizations, dir)
-	} else if !isChart && has(isMisnamedChartFile) && tree.IsDir(filepath.Join(dir, "templates")) {
+	} else if !isChart && has(isMisnamedChartFile) && repo.IsDir(filepath.Join(dir, "templates")) {
 		w.skip(dir, "Helm finds a chart only by the exact name Chart.yaml; rename that file", true)
 		return
 	}
@@ -115,7 +115,7 @@ func (w *walker) file(path, target string) {
 
 // follow takes a link, unless the walk reaches its target anyway.
 func (w *walker) follow(link string) {
-	isDir := tree.IsDir(link)
+	isDir := repo.IsDir(link)
 	if !isDir && !IsManifestName(link) || !w.admits(link, isDir) {
 		return
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/tracing"
 	"github.com/speclint/speclint/render/internal/tree"
@@ -130,7 +131,7 @@ func (c *copier) expandPathPattern() ([]*strings.Replacer, bool) {
 	dirs, _ := fs.Glob(os.DirFS(checkout.Tree.Root), capture().ReplaceAllString(pattern, "*")) // a broken pattern matches nothing
 	var expansions []*strings.Replacer
 	for _, dir := range dirs {
-		if match := captures.FindStringSubmatch(dir); match != nil && tree.IsDir(tree.Join(checkout.Tree.Root, dir)) {
+		if match := captures.FindStringSubmatch(dir); match != nil && repo.IsDir(tree.Join(checkout.Tree.Root, dir)) {
 			var pairs []string
 			for i, name := range names {
 				pairs = append(pairs, name, match[i+1])
@@ -164,7 +165,7 @@ func (c *copier) apply(operation tracing.Value, expansion *strings.Replacer) boo
 	}
 	for _, match := range matches {
 		destination := path.Join(to, match)
-		switch isDir := tree.IsDir(tree.Join(root, match)); {
+		switch isDir := repo.IsDir(tree.Join(root, match)); {
 		case pattern != base && strings.HasSuffix(pattern, "/**"):
 			destination = path.Join(to, strings.TrimPrefix(match, strings.TrimSuffix(pattern, "**")))
 		case pattern != base:

@@ -53,7 +53,7 @@ func (r *release) addArtifactDirectory(ref reference, within string) (*deploy.Pa
 		home = filepath.Dir(files[listed[0]][0])
 	}
 	var part *deploy.Part
-	if len(tops) == 1 && path.Dir(tops[0]) == dir && tree.IsDir(resources[0]) {
+	if len(tops) == 1 && path.Dir(tops[0]) == dir && repo.IsDir(resources[0]) {
 		part = r.AddKustomization(resources[0])
 	} else {
 		part = r.AddResources(home, resources)

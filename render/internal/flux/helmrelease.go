@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/tracing"
@@ -137,7 +138,7 @@ func (r *release) chartOf(spec tracing.Value, namespace string, at tracing.Value
 		return nil
 	}
 	// Another repository's path may happen to exist here too.
-	if tree.IsDir(checkout.Path) && !tree.IsFile(filepath.Join(checkout.Path, "Chart.yaml")) {
+	if repo.IsDir(checkout.Path) && !tree.IsFile(filepath.Join(checkout.Path, "Chart.yaml")) {
 		r.Skip("its chart, %s in %s, is not in this repository: the directory of that name has no Chart.yaml", name, ref)
 		return nil
 	}

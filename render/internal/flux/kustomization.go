@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/kustomize"
 	"github.com/speclint/speclint/render/internal/tracing"
@@ -63,7 +64,7 @@ func (r *release) findDirectory() (part *deploy.Part, check func(*unitlog.Log) b
 	if !ok {
 		return nil, nil
 	}
-	if !tree.IsDir(checkout.Path) {
+	if !repo.IsDir(checkout.Path) {
 		r.Fail(r.spec.Span("path"), "its path, %s, is a file; name a directory", path)
 		return nil, nil
 	}
@@ -88,7 +89,7 @@ func (r *release) overrides(dir string) tracing.Value {
 			r.LeaveOut(component.Span(), "the component %s, whose path has a variable that is not known", component.Text())
 		case filepath.IsAbs(component.Text()) || strings.Contains(component.Text(), "://"):
 			r.Fail(component.Span(), "the component %s must be a relative path in the source", component.Text())
-		case r.spec.Bool("ignoreMissingComponents") && !tree.IsDir(path):
+		case r.spec.Bool("ignoreMissingComponents") && !repo.IsDir(path):
 			r.Reads = append(r.Reads, path)
 		default:
 			overrides = overrides.Append(component, "components")

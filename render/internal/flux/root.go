@@ -100,7 +100,7 @@ func syncsIn(t *tree.Tree, file string) []syncedDir {
 // localDir returns the directory that a path names in the repository, or "" if there is none.
 func localDir(t *tree.Tree, path string) string {
 	dir, err := t.Resolve(filepath.Join(t.Root, filepath.FromSlash(path)))
-	if err != nil || !tree.IsDir(dir) {
+	if err != nil || !repo.IsDir(dir) {
 		return ""
 	}
 	return dir

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/kustomize"
 	"github.com/speclint/speclint/render/internal/tracing"
@@ -123,7 +124,7 @@ func (r *release) findChart(release *deploy.Release) (*deploy.Part, error) {
 	switch {
 	case chart == "":
 		return nil, failure(r.at, "a release needs a chart")
-	case !isURL && !r.isOutside(local) && (tree.IsDir(local) || tree.IsFile(local)):
+	case !isURL && !r.isOutside(local) && (repo.IsDir(local) || tree.IsFile(local)):
 		target, err := r.tree.Containing(local).Resolve(local)
 		return r.addLocal(release, target, at), err
 	case remote.Kind == manifest.RemoteGit:
@@ -194,7 +195,7 @@ func (r *release) missingChart(release *deploy.Release, local string, field trac
 // addLocal adds a chart, or a directory that helmfile turns into one: a kustomization, or plain manifests.
 func (r *release) addLocal(release *deploy.Release, dir string, at manifest.Span) *deploy.Part {
 	switch {
-	case !tree.IsDir(dir) || tree.IsFile(filepath.Join(dir, "Chart.yaml")):
+	case !repo.IsDir(dir) || tree.IsFile(filepath.Join(dir, "Chart.yaml")):
 		return release.AddChart(dir, at)
 	case kustomize.FileIn(dir) != "":
 		return release.AddKustomization(dir)

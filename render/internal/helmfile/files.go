@@ -61,7 +61,7 @@ func (r *reading) isMadeElsewhere(path string) bool {
 
 // inEmptyDirectory reports whether a missing path lies in an empty directory, as in a submodule that is not checked out.
 func inEmptyDirectory(path string) bool {
-	for !tree.IsDir(path) && filepath.Dir(path) != path {
+	for !repo.IsDir(path) && filepath.Dir(path) != path {
 		path = filepath.Dir(path)
 	}
 	entries, err := os.ReadDir(path)
@@ -200,7 +200,7 @@ func (f templateFiles) Stat(name string) (isFile, isDir, known bool) {
 	if f.isOutside(file) {
 		return false, false, false
 	}
-	isFile, isDir = tree.IsFile(file), tree.IsDir(file)
+	isFile, isDir = tree.IsFile(file), repo.IsDir(file)
 	if !isDir {
 		f.files = append(f.files, file)
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/speclint/speclint/internal/parallel"
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/deploy"
 	"github.com/speclint/speclint/render/internal/helm/template"
@@ -246,7 +247,7 @@ func (d *deployment) visitEntry(s scope, parent nesting, settings, entry tracing
 	}
 	for _, match := range matches {
 		files := []string{match}
-		if tree.IsDir(match) {
+		if repo.IsDir(match) {
 			files = slices.Concat(s.glob(match, "*.y*ml"), s.glob(match, "*.y*ml"+templateSuffix))
 			slices.Sort(files)
 		}

@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/speclint/speclint/internal/crd"
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/helm"
 	"github.com/speclint/speclint/render/internal/tree"
@@ -86,7 +87,7 @@ func (r *references) resolve(entry string, at place, role role) (reference, bool
 	if isRemote {
 		target, pulled, err = r.pulledTarget(entry, at.span())
 	}
-	ref := reference{path: target, isDir: err == nil && tree.IsDir(target), at: at.span()}
+	ref := reference{path: target, isDir: err == nil && repo.IsDir(target), at: at.span()}
 	switch {
 	case isRemote && !pulled:
 		missing, _ := parseRemote(entry)

@@ -156,12 +156,6 @@ func IsFile(path string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-// IsDir reports whether a directory lies at path.
-func IsDir(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
 // Ancestors returns dir and the directories above it, as far as the root. The nearest comes first.
 func (t *Tree) Ancestors(dir string) []string {
 	dirs := []string{dir}

@@ -13,6 +13,7 @@ import (
 	"helm.sh/helm/v3/pkg/ignore"
 
 	"github.com/speclint/speclint/internal/parallel"
+	"github.com/speclint/speclint/internal/repo"
 	"github.com/speclint/speclint/internal/yamlfile"
 	"github.com/speclint/speclint/render/internal/tree"
 )
@@ -55,7 +56,7 @@ func (l *Loader) load(location string) (*Chart, error) {
 	if err != nil {
 		return nil, readError(name, err)
 	}
-	if !tree.IsDir(resolved) {
+	if !repo.IsDir(resolved) {
 		return l.loadPackage(name, resolved)
 	}
 	w := walker{Loader: l, name: name, top: resolved, files: contents{}}
